@@ -1,0 +1,215 @@
+package diffcheck
+
+import (
+	"fmt"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsteady/tfsteady/internal/safe"
+)
+
+// Plan checks a provider's plan against the configuration and the prior state,
+// which is null for a new resource: "Provider produced invalid plan".
+//
+// The error names the path of a malformed schema, of a value that does not fit
+// it, or of an input on which Terraform would crash: a null map of blocks, or a
+// null element of a nested list or map attribute that the plan changes.
+func Plan(s *tfjson.SchemaBlock, prior, config, planned cty.Value) (found []Finding, err error) {
+	defer safe.Recover(&err, "diffcheck")
+	o, v, err := loadAll(s, []string{"prior", "configured", "planned"}, prior, config, planned)
+	if err != nil {
+		return nil, err
+	}
+	c := checker{check: CheckInvalidPlan}
+	c.validBlock(o, triple{v[0], v[1], v[2]})
+	return c.result()
+}
+
+// triple is one position in the three values. prior is never nil.
+type triple struct{ prior, config, planned *value }
+
+// element pairs a configured and a planned element with the prior one, if any.
+func (t triple) element(m *member, prior, config, planned *value) triple {
+	if prior == nil {
+		prior = t.prior.standIn(cty.NullVal(m.inner.ty))
+	}
+	return triple{prior, config, planned}
+}
+
+const (
+	plannedAbsent  = "planned for absence but config wants existence"
+	unknownElement = "element representing nested block must not be unknown itself; set nested attribute values to unknown instead"
+)
+
+func (c *checker) validBlock(o *object, t triple) {
+	switch {
+	case t.planned.IsNull() && t.config.IsNull():
+	case t.planned.IsNull():
+		c.say(plannedAbsent)
+	case t.config.IsNull():
+		c.say("planned for existence but config wants absence")
+	default:
+		c.validMembers(o, t)
+	}
+}
+
+func (c *checker) validMembers(o *object, t triple) {
+	for _, m := range o.members {
+		c.within(step{name: m.name}, func() {
+			if t := (triple{t.prior.attr(m), t.config.attr(m), t.planned.attr(m)}); m.isBlock {
+				c.validBlocks(m, t)
+			} else {
+				c.validAttribute(m, t)
+			}
+		})
+	}
+}
+
+func (c *checker) validBlocks(m *member, t triple) {
+	np, nc := len(t.planned.members), len(t.config.members)
+	asObject := m.nesting == keyed && t.planned.Type().IsObjectType()
+	switch {
+	case same(t.planned, t.config, true):
+	case !t.config.IsKnown():
+		c.show("planned value %s for unknown dynamic block", t.planned)
+	case !t.planned.IsKnown():
+		c.say("attribute representing nested block must not be unknown itself; set nested attribute values to unknown instead")
+	case m.isObject():
+		c.validBlock(m.inner, t)
+	case t.planned.IsNull():
+		c.say(fmt.Sprintf("attribute representing a %s of nested blocks must be empty to indicate no blocks, not null", m.nesting)).
+			because(causeOf(t.planned, t.config))
+	case m.nesting == set:
+		for _, p := range t.planned.members {
+			if !p.IsKnown() {
+				c.within(stepInto(p), func() { c.say(unknownElement) })
+			}
+		}
+	case m.nesting == keyed && t.config.IsNull():
+		c.refuse("a map of blocks must not be null in the configuration")
+	case np != nc && !asObject:
+		c.say(fmt.Sprintf("block count in plan (%d) disagrees with count in config (%d)", np, nc))
+	case m.nesting == list:
+		for i, p := range t.planned.members {
+			c.within(indexStep(i), func() { c.validElement(m, t.element(m, t.prior.index(i), t.config.members[i], p)) })
+		}
+	default:
+		c.validBlockMap(m, t, asObject)
+	}
+}
+
+func (c *checker) validElement(m *member, t triple) {
+	if t.planned.IsKnown() {
+		c.validBlock(m.inner, t)
+	} else {
+		c.say(unknownElement)
+	}
+}
+
+func (c *checker) validBlockMap(m *member, t triple, asObject bool) {
+	const unconfigured = "block key %s from plan is not present in config"
+	secret := t.planned.secret || t.config.secret
+	for i, k := range t.planned.keys {
+		p, config := t.planned.members[i], t.config.get(k)
+		if config == nil && asObject {
+			c.sayKey(unconfigured, k, secret)
+			continue
+		}
+		c.within(step{name: k, isKey: !asObject, secret: secret}, func() {
+			if config == nil && p.IsKnown() {
+				c.sayKey(unconfigured, k, secret)
+			} else {
+				c.validElement(m, t.element(m, t.prior.get(k), config, p))
+			}
+		})
+	}
+	c.unplannedKeys("block key %s from config is not present in plan", t)
+}
+
+func (c *checker) unplannedKeys(message string, t triple) {
+	for _, k := range t.config.keys {
+		if t.planned.get(k) == nil {
+			c.sayKey(message, k, t.planned.secret || t.config.secret)
+		}
+	}
+}
+
+func (c *checker) validAttribute(m *member, t triple) {
+	var f *Finding
+	switch {
+	case same(t.planned, t.config, false),
+		!t.prior.IsNull() && !t.config.IsNull() && same(t.planned, t.prior, false),
+		m.writeOnly && t.planned.IsNull():
+		return
+	case m.writeOnly:
+		c.say("planned value for write-only attribute is not null")
+		return
+	case m.computed && (!m.optional || t.config.IsNull()):
+		return
+	case t.config.IsNull() && !t.planned.IsNull() && m.sensitive:
+		f = c.say("sensitive planned value for a non-computed attribute")
+	case t.config.IsNull() && !t.planned.IsNull():
+		f = c.show("planned value %s for a non-computed attribute", t.planned)
+	case m.inner != nil:
+		c.validNested(m, t)
+		return
+	case t.prior.IsNull() && m.sensitive:
+		f = c.say("sensitive planned value does not match config value")
+	case t.prior.IsNull():
+		f = c.show("planned value %s does not match config value %s", t.planned, t.config)
+	case m.sensitive:
+		f = c.say("sensitive planned value does not match config value nor prior value")
+	default:
+		f = c.show("planned value %s does not match config value %s nor prior value %s", t.planned, t.config, t.prior)
+	}
+	f.because(causeOf(t.planned, t.config))
+}
+
+func (c *checker) validNested(m *member, t triple) {
+	switch {
+	case t.planned.IsNull() && t.config.IsNull():
+		return
+	case t.planned.IsNull():
+		c.say(plannedAbsent).because(causeOf(t.planned, t.config))
+		return
+	case !t.planned.IsKnown():
+		c.say("planned unknown for configured value")
+		return
+	case m.isObject():
+		c.validMembers(m.inner, t)
+		return
+	}
+	np, nc := t.planned.bare().Length(), t.config.bare().Length()
+	agree := np.IsKnown() && nc.IsKnown() && np.RawEquals(nc)
+	if m.nesting == set {
+		in := np.Range().Includes(nc)
+		agree = !in.IsKnown() || in.True()
+	}
+	if !agree {
+		c.say(fmt.Sprintf("count in plan (%#v) disagrees with count in config (%#v)", np, nc))
+	}
+	if !agree || m.nesting == set {
+		return
+	}
+	secret := t.planned.secret || t.config.secret
+	for i, p := range t.planned.members {
+		s, prior, config := indexStep(i), t.prior.index(i), t.config.index(i)
+		if m.nesting == keyed {
+			k := t.planned.keys[i]
+			s, prior, config = step{name: k, secret: secret}, t.prior.get(k), t.config.get(k)
+		}
+		if config == nil {
+			c.sayKey("map key %s from plan is not present in config", s.name, secret)
+			continue
+		}
+		c.within(s, func() {
+			if p.IsNull() || config.IsNull() {
+				c.refuse("an element of a nested attribute must not be null")
+			} else {
+				c.validMembers(m.inner, t.element(m, prior, config, p))
+			}
+		})
+	}
+	c.unplannedKeys("map key %s from config is not present in plan", t)
+}
