@@ -1,0 +1,122 @@
+package fwtags
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/tfsteady/tfsteady/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags"
+)
+
+// ModifyPlan plans tags_all and checks the merged tags against the policy. Call
+// it from the resource's ModifyPlan: attribute plan modifiers run before the
+// resource is configured.
+//
+// If only the defaults change, it makes the other computed attributes unknown,
+// as the framework does for any other update. Those with a default or a plan
+// modifier keep their value.
+func ModifyPlan(ctx context.Context, p tags.Policy, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if resp == nil || req.Plan.Raw.IsNull() {
+		return // a deletion
+	}
+	if resp.Plan.Raw.IsNull() {
+		resp.Plan = req.Plan
+	}
+	resp.Diagnostics.Append(resourceHook(p, resp.Plan.Raw, func(p *tagcore.Policy, planned object) error {
+		all := p.AllAttribute()
+		if a, ok := req.Plan.Schema.GetAttributes()[all]; !ok || !a.IsComputed() {
+			return fmt.Errorf("attribute %q must be Computed, as fwtags.AllAttribute() is", all)
+		}
+		prior, state, err := priorState(p, req.State.Raw)
+		if err != nil {
+			return err
+		}
+		if err := settleUnset(p, req.Config.Raw, state, planned); err != nil {
+			return err
+		}
+		own, err := planned.layer(p.Attribute())
+		if err != nil {
+			return err
+		}
+		plan, err := p.Plan(prior, own)
+		if err != nil {
+			return err
+		}
+		// The framework leaves tags_all known only if it has seen no change.
+		quiet := prior != nil && planned.attrs[all].IsKnown() && resp.Plan.Raw.Equal(req.State.Raw)
+		if quiet && plan.Unchanged() {
+			return nil
+		}
+		putPlan(planned, all, plan)
+		resp.Plan.Raw = planned.raw()
+		if quiet {
+			resp.Plan.Raw, err = unknownAfterUpdate(ctx, req, resp.Plan.Raw, p)
+		}
+		return err
+	})...)
+}
+
+// settleUnset plans an Optional+Computed tags attribute that is not configured
+// as what it is now, where the framework would leave it unknown.
+func settleUnset(p *tagcore.Policy, rawConfig tftypes.Value, state, planned object) error {
+	name := p.Attribute()
+	if planned.attrs[name].IsKnown() {
+		return nil
+	}
+	config, err := objectOf(rawConfig)
+	if err != nil || !config.attrs[name].IsNull() {
+		return err
+	}
+	if v, ok := state.attrs[name]; ok {
+		planned.attrs[name] = v
+	} else {
+		planned.put(name, nil, tagcore.Layer{}, nil)
+	}
+	return nil
+}
+
+func putPlan(planned object, name string, plan tagcore.Plan) {
+	ty := planned.ty.AttributeTypes[name]
+	if _, isMap := ty.(tftypes.Map); plan.Open || !isMap && !plan.Whole() {
+		planned.attrs[name] = tftypes.NewValue(ty, tftypes.UnknownValue)
+		return
+	}
+	pending := make(map[string]tftypes.Value, len(plan.Pending))
+	for _, k := range plan.Pending {
+		pending[k] = tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
+	}
+	planned.put(name, plan.Known, tagcore.Layer{}, pending)
+}
+
+func unknownAfterUpdate(ctx context.Context, req resource.ModifyPlanRequest, planned tftypes.Value, p *tagcore.Policy) (tftypes.Value, error) {
+	return tftypes.Transform(planned, func(at *tftypes.AttributePath, v tftypes.Value) (tftypes.Value, error) {
+		if _, named := at.LastStep().(tftypes.AttributeName); !named {
+			return v, nil
+		}
+		if first := at.NextStep(); first == tftypes.AttributeName(p.Attribute()) || first == tftypes.AttributeName(p.AllAttribute()) {
+			return v, nil
+		}
+		// The lookups fail for blocks and for members of an object attribute.
+		if a, err := req.Plan.Schema.AttributeAtTerraformPath(ctx, at); err == nil && a.IsComputed() && !plansItself(reflect.ValueOf(a)) {
+			found, _, err := tftypes.WalkAttributePath(req.Config.Raw, at)
+			if configured, ok := found.(tftypes.Value); err == nil && ok && configured.IsNull() {
+				return tftypes.NewValue(v.Type(), tftypes.UnknownValue), nil
+			}
+		}
+		return v, nil
+	})
+}
+
+// plansItself uses reflection since each attribute type has its own interfaces
+// for these two fields.
+func plansItself(attribute reflect.Value) bool {
+	if attribute = reflect.Indirect(attribute); attribute.Kind() != reflect.Struct {
+		return true
+	}
+	modifiers, fallback := attribute.FieldByName("PlanModifiers"), attribute.FieldByName("Default")
+	return modifiers.Kind() == reflect.Slice && modifiers.Len() > 0 || fallback.IsValid() && !fallback.IsZero()
+}

@@ -1,0 +1,125 @@
+package sdktags
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/tfsteady/tfsteady/internal/safe"
+	"github.com/tfsteady/tfsteady/internal/tagcore"
+	"github.com/tfsteady/tfsteady/internal/taghook"
+	"github.com/tfsteady/tfsteady/tags"
+)
+
+// Configure returns the provider's policy: the options, and what its
+// default_tags and ignore_tags blocks hold, known or not. Either block may be
+// missing from the schema.
+func Configure(d *schema.ResourceData, opts ...tags.Option) (policy tags.Policy, err error) {
+	defer safe.Recover(&err, "sdktags.Configure")
+	if d == nil {
+		return policy, errNilData
+	}
+	p := taghook.New(opts)
+	if err := p.Configure(lookup(d.GetRawConfig(), d.Get), hooks); err != nil {
+		return policy, err
+	}
+	return taghook.Close(p), nil
+}
+
+// Changes returns what Create or Update has to send to the cloud. It also sets
+// tags_all, which the plan may have left unknown.
+func Changes(d *schema.ResourceData, p tags.Policy) (change tags.Change, err error) {
+	defer safe.Recover(&err, "sdktags.Changes")
+	if d == nil {
+		return change, errNilData
+	}
+	core, err := open(d, p)
+	if err != nil {
+		return change, err
+	}
+	_, c, err := plannedChange(d, core)
+	if err != nil {
+		return change, err
+	}
+	return tags.Change(c), set(d, core.AllAttribute(), forSet(core, c.All, tagcore.Layer{}))
+}
+
+// Set stores tags and tags_all, given every tag that the cloud reports. Call it
+// after any flattening of your own, in Read and wherever Create and Update read
+// back. During apply it stores what was planned, as Terraform demands; a tag that
+// the cloud added shows up in the next refresh.
+func Set(d *schema.ResourceData, p tags.Policy, remote map[string]string) (err error) {
+	defer safe.Recover(&err, "sdktags.Set")
+	if d == nil {
+		return errNilData
+	}
+	core, err := open(d, p)
+	if err != nil {
+		return err
+	}
+	var own tagcore.Layer
+	var next tagcore.State
+	if d.GetRawPlan().IsNull() {
+		own, next, err = refreshed(d, core, remote)
+	} else {
+		var c tagcore.Change
+		own, c, err = plannedChange(d, core)
+		next.Tags, _ = own.Known()
+		next.All = c.All
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		set(d, core.Attribute(), forSet(core, next.Tags, own)),
+		set(d, core.AllAttribute(), forSet(core, next.All, own)),
+	)
+}
+
+// plannedChange reads the raw plan: during apply the raw configuration does not
+// honour ignore_changes, and Get shows an unknown tags_all as empty.
+func plannedChange(d *schema.ResourceData, p *tagcore.Policy) (own tagcore.Layer, c tagcore.Change, err error) {
+	own, err = lookup(d.GetRawPlan(), d.Get).Layer(p.Attribute())
+	if _, whole := own.Known(); !whole && err == nil {
+		// An Optional+Computed attribute that is unset, or holds an empty value.
+		own, err = lookup(d.GetRawConfig(), d.Get).Layer(p.Attribute())
+	}
+	var prior *tagcore.State
+	if err == nil && d.Id() != "" && !d.IsNewResource() {
+		prior, err = priorState(d, p)
+	}
+	if err == nil {
+		c, err = p.Change(prior, own)
+	}
+	return own, c, err
+}
+
+func refreshed(d *schema.ResourceData, p *tagcore.Policy, remote map[string]string) (own tagcore.Layer, next tagcore.State, err error) {
+	// Without raw values, a unit test's configuration stands in for the state.
+	get := lookup(d.GetRawState(), func(name string) any {
+		_, configured := d.GetChange(name)
+		return configured
+	})
+	if own, err = get.Layer(p.Attribute()); err != nil {
+		return own, next, err
+	}
+	prior, err := p.ReadState(get)
+	if err != nil {
+		return own, next, err
+	}
+	if d.GetRawState().IsNull() {
+		// Changes has recorded which keys the defaults own.
+		all, _ := tagcore.ReadLayer(fromGet(d.Get(p.AllAttribute())))
+		prior.All, _ = all.Known()
+	}
+	next, err = p.Read(*prior, remote)
+	return own, next, err
+}
+
+func set(d *schema.ResourceData, name string, value any) error {
+	if err := d.Set(name, value); err != nil {
+		return fmt.Errorf("attribute %q: %w", name, err)
+	}
+	return nil
+}
