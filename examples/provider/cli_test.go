@@ -1,0 +1,56 @@
+package provider_test
+
+import (
+	"testing"
+
+	"github.com/tfsteady/tfsteady/examples/provider/cloud"
+	"github.com/tfsteady/tfsteady/internal/cli"
+	"github.com/tfsteady/tfsteady/internal/scenario"
+)
+
+func buildProvider(t testing.TB) cli.Provider {
+	return cli.Build(t, "example", "github.com/tfsteady/tfsteady/examples/provider/terraform-provider-example")
+}
+
+func TestScenariosUnderCLI(t *testing.T) {
+	for _, name := range cli.Names {
+		t.Run(name, func(t *testing.T) {
+			binary, provider := cli.Find(t, name), buildProvider(t)
+			for _, s := range scenario.All() {
+				t.Run(s.Name, func(t *testing.T) {
+					t.Parallel()
+					w, c := cli.NewWorkspace(t, binary, provider), &cloud.Cloud{Dir: t.TempDir()}
+					for i, step := range s.Steps {
+						if err := step.Verify(s.Address(), underCLI(t, w, c, s, step), c); err != nil {
+							t.Fatalf("step %d: %v\n%s", i+1, err, step.Config)
+						}
+					}
+				})
+			}
+		})
+	}
+}
+
+func underCLI(t testing.TB, w *cli.Workspace, c *cloud.Cloud, s scenario.Scenario, step scenario.Step) (o scenario.Outcome) {
+	w.Env = map[string]string{"EXAMPLE_CLOUD": c.Dir}
+	if step.Old {
+		w.Env["EXAMPLE_RELEASE"] = "old"
+	}
+	err := w.Configure(step.Config, s.Imports(step))
+	if err == nil && step.Before != nil {
+		err = step.Before(c)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if o.Planned, o.Err = w.Actions(t.Context()); o.Err == nil {
+		o.Err = w.ApplySaved(t.Context())
+	}
+	if o.Err == nil {
+		o.Next, o.Err = w.Actions(t.Context())
+	}
+	if o.Err == nil {
+		o.State, o.Err = w.State()
+	}
+	return o
+}

@@ -1,0 +1,185 @@
+// Package cli drives OpenTofu and Terraform for this module's tests. Nothing in
+// it needs a network: the provider comes from a dev_overrides folder.
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+)
+
+// Names are the CLIs. Each is found on PATH, or in the variable TFSTEADY_TOFU or
+// TFSTEADY_TERRAFORM.
+var Names = []string{"tofu", "terraform"}
+
+// Find returns the path of a CLI. Without it, or with -short, the test is
+// skipped; with TFSTEADY_REQUIRE_CLI set, it fails instead.
+func Find(t testing.TB, name string) string {
+	t.Helper()
+	variable := "TFSTEADY_" + strings.ToUpper(name)
+	path, err := exec.LookPath(name)
+	if given := os.Getenv(variable); given != "" {
+		if path, err = exec.LookPath(given); err != nil {
+			t.Fatalf("%s: %v", variable, err)
+		}
+	}
+	if testing.Short() {
+		err = errors.New("-short is set")
+	}
+	if err != nil && os.Getenv("TFSTEADY_REQUIRE_CLI") != "" {
+		t.Fatalf("a test under %s would be skipped: %v", name, err)
+	} else if err != nil {
+		t.Skipf("skipping the test under %s (put it on PATH or in %s): %v", name, variable, err)
+	}
+	return path
+}
+
+// Provider is a provider binary.
+type Provider struct{ Name, Dir string }
+
+// Build compiles the main package pkg as the provider called name.
+func Build(t testing.TB, name, pkg string) Provider {
+	t.Helper()
+	p := Provider{name, t.TempDir()}
+	file := filepath.Join(p.Dir, "terraform-provider-"+name)
+	if runtime.GOOS == "windows" {
+		file += ".exe"
+	}
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", file, pkg).CombinedOutput(); err != nil {
+		t.Fatalf("building %s: %v\n%s", pkg, err, out)
+	}
+	return p
+}
+
+// Workspace is a working directory with its state.
+type Workspace struct {
+	// Env is added to the environment of the CLI and the provider.
+	Env map[string]string
+	// Terraform is for what the methods do not cover.
+	*tfexec.Terraform
+
+	provider Provider
+	steps    int
+}
+
+// NewWorkspace makes an empty workspace.
+func NewWorkspace(t testing.TB, binary string, p Provider) *Workspace {
+	t.Helper()
+	tf, err := tfexec.NewTerraform(t.TempDir(), binary)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &Workspace{Env: map[string]string{}, Terraform: tf, provider: p}
+}
+
+// Configure writes the next step's configuration, with an import block for each
+// address in imports. Each unknown(v) in it becomes the output of a new terraform_data.
+func (w *Workspace) Configure(config string, imports map[string]string) error {
+	w.steps++
+	config, err := rewrite(config, fmt.Sprint("step", w.steps), imports)
+	if err != nil {
+		return err
+	}
+	source := "tfsteady.test/examples/" + w.provider.Name
+	for name, text := range map[string]string{
+		"main.tf":      config,
+		"providers.tf": fmt.Sprintf("terraform {\n required_providers {\n  %s = { source = %q }\n }\n}\n", w.provider.Name, source),
+		"cli.tfrc":     fmt.Sprintf("provider_installation {\n dev_overrides {\n  %q = %q\n }\n}\n", source, w.provider.Dir),
+	} {
+		if err := os.WriteFile(filepath.Join(w.WorkingDir(), name), []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	// Only this environment is passed on, so no cloud's credentials reach a provider.
+	env := map[string]string{
+		"CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": filepath.Join(w.WorkingDir(), "cli.tfrc"), "HOME": w.WorkingDir(),
+		"TF_DISABLE_PLUGIN_TLS": "1", "GOGC": "800", "PATH": os.Getenv("PATH"), "SYSTEMROOT": os.Getenv("SYSTEMROOT"),
+	}
+	maps.Copy(env, w.Env)
+	return w.SetEnv(tfexec.CleanEnv(env))
+}
+
+// PlanFile is where [Workspace.Actions] saves the plan.
+const PlanFile = "saved.tfplan"
+
+var actions = map[string]diffcheck.Action{
+	"noop": diffcheck.NoOp, "import": diffcheck.NoOp, "create": diffcheck.Create, "update": diffcheck.Update,
+	"replace": diffcheck.DeleteThenCreate, "delete": diffcheck.Delete,
+}
+
+// Actions plans, and returns the actions other than NoOp by address.
+func (w *Workspace) Actions(ctx context.Context) (map[string]diffcheck.Action, error) {
+	var out bytes.Buffer
+	_, err := w.PlanJSON(ctx, &out, tfexec.Out(PlanFile))
+	planned := map[string]diffcheck.Action{}
+	for dec := json.NewDecoder(&out); dec.More(); {
+		var event struct {
+			Type       string
+			Diagnostic struct{ Severity, Summary, Detail string }
+			Change     struct {
+				Action   string
+				Resource struct{ Addr string }
+			}
+		}
+		if decodeErr := dec.Decode(&event); decodeErr != nil {
+			return nil, errors.Join(err, decodeErr)
+		}
+		if d := event.Diagnostic; d.Severity == "error" {
+			err = errors.Join(err, fmt.Errorf("%s: %s", d.Summary, d.Detail))
+		}
+		address, action := event.Change.Resource.Addr, actions[event.Change.Action]
+		if event.Type == "planned_change" && action != diffcheck.NoOp && !strings.HasPrefix(address, "terraform_data.") {
+			planned[address] = action
+		}
+	}
+	return planned, err
+}
+
+// ApplySaved applies the plan of the last [Workspace.Actions]. The error holds the CLI's text.
+func (w *Workspace) ApplySaved(ctx context.Context) error {
+	return w.Apply(ctx, tfexec.DirOrPlan(PlanFile))
+}
+
+// State returns each resource's attributes as JSON, by address.
+func (w *Workspace) State() (map[string]json.RawMessage, error) {
+	data, err := os.ReadFile(filepath.Join(w.WorkingDir(), "terraform.tfstate"))
+	if err != nil {
+		return nil, err
+	}
+	var file struct {
+		Resources []struct {
+			Type, Name string
+			Instances  []struct{ Attributes json.RawMessage }
+		}
+	}
+	err = json.Unmarshal(data, &file)
+	state := map[string]json.RawMessage{}
+	for _, r := range file.Resources {
+		for _, instance := range r.Instances {
+			state[r.Type+"."+r.Name] = instance.Attributes
+		}
+	}
+	return state, err
+}
+
+// Seed writes a state that holds one resource. Call it before the first step.
+func (w *Workspace) Seed(address string, version int64, attributes string) error {
+	resourceType, name, _ := strings.Cut(address, ".")
+	state := fmt.Sprintf(`{"version":4,"serial":1,"lineage":"tfsteady","resources":[{"mode":"managed","type":%q,"name":%q,"provider":%q,`+
+		`"instances":[{"schema_version":%d,"attributes":%s}]}]}`,
+		resourceType, name, `provider["tfsteady.test/examples/`+w.provider.Name+`"]`, version, attributes)
+	return os.WriteFile(filepath.Join(w.WorkingDir(), "terraform.tfstate"), []byte(state), 0o600)
+}

@@ -1,0 +1,62 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/examples/provider/cloud"
+)
+
+// naiveAndFixed tells one story twice. The naive resource fails its last step.
+func naiveAndFixed(name, kind, failure string, steps ...Step) []Scenario {
+	naive := story(name, "example_naive_"+kind, steps...)
+	last := &naive.Steps[len(steps)-1]
+	*last = Step{Config: last.Config, Fails: failure}
+	return []Scenario{naive, story(name, "example_"+kind, steps...)}
+}
+
+func guards() []Scenario {
+	const (
+		vm       = `name = "vm"; `
+		small    = vm + `type = "t3.small"; `
+		group    = `name = "group"; `
+		replaced = "changed the planned action from Update to DeleteThenCreate"
+	)
+	field := func(name, want string) func(*cloud.Cloud) error {
+		return object("vm", func(o *cloud.Object) string { return o.Fields[name] }, want)
+	}
+	return slices.Concat(
+		naiveAndFixed("update becomes a replacement", "instance", replaced,
+			Step{Config: small},
+			Step{Config: vm + `type = "t3.large"`, Plans: diffcheck.Update},
+			Step{Config: vm + `type = unknown("m5.large")`, Plans: diffcheck.DeleteThenCreate, Cloud: field("type", "m5.large")},
+		),
+		naiveAndFixed("unset becomes unknown", "instance", replaced,
+			Step{Config: small},
+			Step{Config: small + `host = unknown("h-1")`, Plans: diffcheck.DeleteThenCreate, Cloud: field("host", "h-1")},
+		),
+		naiveAndFixed("an unknown is suppressed", "instance", ".disk_gb: was cty.NumberIntVal(20), but now cty.NumberIntVal(30)",
+			Step{Config: small + "disk_gb = 20"},
+			Step{Config: small + "disk_gb = 10", Plans: diffcheck.NoOp},
+			Step{Config: vm + `type = "t3.large"; disk_gb = unknown(30)`, Plans: diffcheck.Update, Cloud: field("disk_gb", "30")},
+		),
+		naiveAndFixed("known becomes unknown", "scaling_group", ".availability_zones: was known, but now unknown",
+			Step{Config: group + `availability_zones = ["zone-a"]; subnets = [unknown("subnet-a")]`, State: `{"availability_zones": ["zone-a"]}`},
+		),
+		[]Scenario{
+			story("known values decide as before", "example_instance",
+				Step{Config: small + `host = "h-1"`},
+				Step{Config: small, Plans: diffcheck.Update},
+				Step{Config: vm + `type = "m5.large"`, Plans: diffcheck.DeleteThenCreate},
+				Step{Config: vm + `type = unknown("m5.large")`, Plans: diffcheck.DeleteThenCreate},
+			),
+			story("zones follow subnets", "example_scaling_group",
+				Step{Config: group + `subnets = ["subnet-a"]`, State: `{"availability_zones": ["zone-a"]}`},
+				Step{Config: group + `subnets = ["subnet-b"]`, Plans: diffcheck.Update, State: `{"availability_zones": ["zone-b"]}`},
+				Step{Config: group + `subnets = unknown(["subnet-b"])`, Plans: diffcheck.Update, State: `{"availability_zones": ["zone-b"]}`},
+				Step{Config: group + `subnets = unknown(null); availability_zones = ["zone-c"]`, State: `{"availability_zones": ["zone-c"]}`},
+				Step{Config: group + `availability_zones = unknown(["zone-d"])`, Plans: diffcheck.Update, State: `{"availability_zones": ["zone-d"]}`},
+			),
+		},
+	)
+}
