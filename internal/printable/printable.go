@@ -1,0 +1,26 @@
+// Package printable keeps other people's text from acting on a terminal.
+package printable
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Line escapes every control character, including those that reorder text.
+func Line(s string) string { return escape(s, "") }
+
+// Block is Line, but keeps line feeds and tabs.
+func Block(s string) string { return escape(s, "\n\t") }
+
+func escape(s, keep string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) && !strings.ContainsRune(keep, r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
