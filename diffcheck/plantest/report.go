@@ -20,6 +20,9 @@ type Finding struct {
 	// InventedState marks a finding of a sweep that rests on a state that it made
 	// up, and that the provider's Read might never write.
 	InventedState bool `json:"invented_state"`
+	// PriorState is that state, which the first of Steps is taken to create. It
+	// is nil otherwise.
+	PriorState *State `json:"prior_state,omitempty"`
 	// Accepted marks a finding that a [Baseline] holds.
 	Accepted bool `json:"accepted,omitempty"`
 }

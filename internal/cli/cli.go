@@ -174,12 +174,3 @@ func (w *Workspace) State() (map[string]json.RawMessage, error) {
 	}
 	return state, err
 }
-
-// Seed writes a state that holds one resource. Call it before the first step.
-func (w *Workspace) Seed(address string, version int64, attributes string) error {
-	resourceType, name, _ := strings.Cut(address, ".")
-	state := fmt.Sprintf(`{"version":4,"serial":1,"lineage":"tfsteady","resources":[{"mode":"managed","type":%q,"name":%q,"provider":%q,`+
-		`"instances":[{"schema_version":%d,"attributes":%s}]}]}`,
-		resourceType, name, `provider["tfsteady.test/examples/`+w.provider.Name+`"]`, version, attributes)
-	return os.WriteFile(filepath.Join(w.WorkingDir(), "terraform.tfstate"), []byte(state), 0o600)
-}

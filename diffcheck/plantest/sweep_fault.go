@@ -1,0 +1,49 @@
+package plantest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/draft"
+)
+
+// fault places a shrunk, inconsistent final plan. Over the protocol the SDK and
+// the provider are one, so this goes by the ways in which SDKv2 is known to fail
+// with no plan logic at all, and says nothing where either could be at fault.
+func (e *example) fault() diffcheck.Fault {
+	if !e.first.legacy {
+		return diffcheck.FaultProvider
+	}
+	fault := diffcheck.FaultProvider
+	for at, part := range e.after.All() {
+		top := e.after.At(at[:1]).Shape
+		elsewhere := e.Path != "" && !strings.HasPrefix(strings.ReplaceAll(e.Path, "[", ".")+".", "."+top.Name+".")
+		switch {
+		case !part.Hidden || elsewhere:
+		case e.lostUnknown(at, part), e.unchangedInSet(at, part):
+			return diffcheck.FaultSDK
+		case top.Block || top.Kind == draft.Set && top.Computed:
+			fault = ""
+		}
+	}
+	return fault
+}
+
+// lostUnknown: SDKv2 plans the old value for an unknown Optional+Computed set or
+// block, and sees no replacement in blocks that may turn out to be none.
+func (e *example) lostUnknown(at draft.Place, part *draft.Draft) bool {
+	if e.before == nil && e.given == nil || len(at) != 1 || !part.Shape.Block && (part.Shape.Kind != draft.Set || !part.Shape.Computed) {
+		return false
+	}
+	return e.first.inPlace.GetAttr(at[0]).IsKnown() || part.Shape.Block && part.Null && e.Path == ""
+}
+
+// unchangedInSet: SDKv2 plans such an element anew, with nulls, and then finds it
+// in the state, with zeros.
+func (e *example) unchangedInSet(at draft.Place, part *draft.Draft) bool {
+	was := e.before.At(at)
+	return was != nil && part.Shape.InSet() && slices.ContainsFunc([]string{"planned set element", "actual set element"}, func(start string) bool {
+		return strings.HasPrefix(e.Message, start)
+	}) && part.Shape.Name != "" && was.Value(false).RawEquals(part.Value(false))
+}

@@ -1,0 +1,290 @@
+package plantest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/draft"
+)
+
+// probe is one change to plan: a create, or an update from before or from a real state.
+type probe struct {
+	before, after *draft.Draft
+	given         *realState
+}
+
+// subject is a slot, with a valid configuration that sets it.
+type subject struct {
+	slot       *draft.Shape
+	at         draft.Place
+	with       *draft.Draft
+	other      *draft.Draft // another valid value for the slot, or nil
+	companions []subject    // slots that can change in place at the same time
+}
+
+func (s *sweeper) subject(base *draft.Draft, slot *draft.Shape) (subject, bool) {
+	with, err := s.repair(s.including(base, slot), slot)
+	var crash *crashError
+	if errors.As(err, &crash) {
+		s.try(probe{after: with})
+	}
+	sub := subject{slot: slot, at: slot.Place(), with: with}
+	if err != nil || with.At(sub.at) == nil {
+		return sub, false
+	}
+	for range 3 {
+		changed, err := s.repair(with.With(sub.at, s.varied(with.At(sub.at))), slot)
+		if err != nil || changed.At(sub.at) == nil {
+			break
+		}
+		if !changed.At(sub.at).Value(false).RawEquals(with.At(sub.at).Value(false)) {
+			sub.other = changed.At(sub.at)
+			break
+		}
+	}
+	return sub, true
+}
+
+// varied returns d with the next candidate in each leaf.
+func (s *sweeper) varied(d *draft.Draft) *draft.Draft {
+	if d.Shape.Kind == draft.Leaf {
+		return s.minimal(d.Shape, slices.Index(s.candidates(d.Shape).texts, textOf(d.Leaf))+1)
+	}
+	for _, key := range d.Keys() {
+		d = d.With(draft.Place{key}, s.varied(d.Parts[key]))
+	}
+	return d
+}
+
+var (
+	first  = draft.Place{draft.ElementKey(0)}
+	second = draft.Place{draft.ElementKey(1)}
+)
+
+func toNull(d *draft.Draft) { d.Null = true }
+
+// emptied is the zero value of a string, a number or an attribute's collection.
+func emptied(d *draft.Draft) *draft.Draft {
+	zero := map[cty.Type]cty.Value{cty.String: cty.StringVal(""), cty.Number: cty.Zero}
+	switch shape := d.Shape; {
+	case shape.Kind == draft.Leaf && (shape.Type == cty.String || shape.Type == cty.Number):
+		return &draft.Draft{Shape: shape, Leaf: zero[shape.Type]}
+	case shape.Elem != nil && !shape.Block:
+		return &draft.Draft{Shape: shape}
+	}
+	return nil
+}
+
+// twoElements returns the subject's collection with a second, different element, or nil.
+func (sub subject) twoElements() *draft.Draft {
+	if sub.slot.Elem == nil || sub.slot.Max == 1 || sub.other == nil {
+		return nil
+	}
+	return sub.with.At(sub.at).With(second, sub.other.At(first))
+}
+
+// hidings lists the ways to hide all or part of the slot's value v.
+func hidings(v *draft.Draft) (all []*draft.Draft) {
+	if v == nil {
+		return nil
+	}
+	if v.Shape.CanHide() {
+		all = append(all, v.Hide(nil))
+	}
+	if keys := v.Keys(); v.Shape.Elem != nil && v.Shape.Elem.CanHide() && len(keys) > 0 {
+		all = append(all, v.Hide(draft.Place{keys[len(keys)-1]}))
+	}
+	return all
+}
+
+// reveals lists the slot's hidden values: what they turn out to be varies.
+func (sub subject) reveals() []*draft.Draft {
+	v := sub.with.At(sub.at)
+	all := hidings(v)
+	if v.Shape.CanHide() {
+		all = append(all, v.Hide(nil).Edit(nil, toNull))
+	}
+	// Nobody fixes a bug that needs an empty name.
+	if !sub.slot.Required {
+		all = append(all, hidings(emptied(v))...)
+	}
+	if two := sub.twoElements(); two != nil && sub.slot.Elem.CanHide() && (sub.slot.Kind != draft.Map || !sub.slot.InSet()) {
+		all = append(all, two.Hide(second))
+		if sub.slot.Kind == draft.Set {
+			all = append(all, two.With(second, two.At(first)).Hide(second)) // they collide
+		}
+	}
+	return all
+}
+
+func (sub subject) creates() (probes []probe) {
+	for _, v := range sub.reveals() {
+		probes = append(probes, probe{after: sub.with.With(sub.at, v)})
+	}
+	if block := sub.slot; block.Block {
+		at := sub.at
+		if block.Elem != nil {
+			block, at = block.Elem, at.To(first[0])
+		}
+		empty := sub.with.With(at, &draft.Draft{Shape: block})
+		probes = append(probes, probe{after: empty}, probe{after: empty.Hide(sub.at)})
+	}
+	return probes
+}
+
+// findCompanions picks known changes to go with a hidden value. Alone, a value
+// that the provider mistakes for unchanged gives a NoOp, which is never planned again.
+func (s *sweeper) findCompanions(subjects []subject) {
+	var inPlace []subject
+	for _, sub := range subjects {
+		if sub.slot.Parent != s.root || sub.slot.Kind != draft.Leaf || sub.other == nil {
+			continue
+		}
+		if p := s.prior(probe{before: sub.with}, typical); p.err == nil {
+			if c, err := s.plan(s.applying, p.object, sub.with.With(sub.at, sub.other).Value(false)); err == nil && c.action == diffcheck.Update {
+				inPlace = append(inPlace, sub)
+			}
+		}
+	}
+	// These have the fewest rules attached.
+	plain := func(sub subject) bool { return sub.slot.Name == "description" || sub.slot.Name == "name" }
+	inPlace = append(slices.DeleteFunc(slices.Clone(inPlace), func(sub subject) bool { return !plain(sub) }), slices.DeleteFunc(inPlace, plain)...)
+	for i := range subjects {
+		for _, c := range inPlace {
+			if len(subjects[i].companions) < 3 && c.slot != subjects[i].slot {
+				subjects[i].companions = append(subjects[i].companions, c)
+			}
+		}
+	}
+}
+
+// accompanied returns a function that adds a known change to a probe of sub.
+func (s *sweeper) accompanied(sub subject) func(probe) probe {
+	for _, c := range sub.companions {
+		if before := sub.with.With(c.at, c.with.At(c.at)); s.validate(s.applying, before.Value(false)) == nil {
+			return func(p probe) probe {
+				return probe{before: p.before.With(c.at, c.with.At(c.at)), after: p.after.With(c.at, c.other)}
+			}
+		}
+	}
+	return func(p probe) probe { return p }
+}
+
+func (s *sweeper) updates(sub subject) (probes []probe) {
+	if s.stop != nil {
+		return nil
+	}
+	v, accompany := sub.with.At(sub.at), s.accompanied(sub)
+	add := func(before *draft.Draft, values ...*draft.Draft) {
+		for _, value := range values {
+			probes = append(probes, accompany(probe{before: before, after: before.With(sub.at, value)}))
+		}
+	}
+	add(sub.with, sub.reveals()...)
+	add(sub.with, hidings(sub.other)...)
+	if !sub.slot.Required {
+		add(sub.with.With(sub.at, nil), hidings(v)...)
+		if v.Shape.CanHide() {
+			add(sub.with.With(sub.at, nil), v.Hide(nil).Edit(nil, toNull))
+		}
+	}
+	if two := sub.twoElements(); two != nil && (sub.slot.Kind != draft.Map || !sub.slot.InSet()) {
+		add(sub.with.With(sub.at, two), slices.Concat(hidings(two), hidings(v))...)
+	}
+	if v.Shape.Type == cty.String && sub.slot.InSet() {
+		add(sub.with, &draft.Draft{Shape: v.Shape, Leaf: cty.StringVal(strings.ToUpper(textOf(v.Leaf))), Hidden: true})
+	}
+	// In a set, an element also suffers from what happens to its neighbours.
+	if holder := sub.slot.Parent.Parent; holder != nil && holder.Kind == draft.Set && holder.Max != 1 && sub.slot.CanHide() {
+		neighbour := s.varied(sub.with.At(sub.slot.Parent.Place()))
+		grown := sub.with.With(holder.Place().To(second[0]), neighbour)
+		twin := sub.with.With(holder.Place().To(second[0]), sub.with.At(sub.slot.Parent.Place()))
+		probes = append(probes,
+			probe{before: sub.with, after: grown.Hide(sub.at)}, probe{before: grown, after: sub.with.Hide(sub.at)},
+			probe{after: grown.Hide(sub.at).Hide(holder.Place().To(second[0]).To(sub.slot.Name))}, probe{after: twin.Hide(sub.at)})
+	}
+	return probes
+}
+
+// crowded hides each slot while as many others as possible are set, which tries
+// at once all the pairs in which one attribute's logic reads another.
+func (s *sweeper) crowded(base *draft.Draft, subjects []subject) {
+	full := base
+	for _, sub := range subjects {
+		if next := s.graft(full, sub); s.stop == nil && next != full {
+			if _, err := s.plan(s.applying, object{value: s.schema.null()}, next.Value(false)); err == nil && s.validate(s.applying, next.Value(false)) == nil {
+				full = next
+			}
+		}
+	}
+	changed := full
+	for _, sub := range subjects {
+		if len(sub.companions) > 0 && full.At(sub.companions[0].at) != nil {
+			changed = full.With(sub.companions[0].at, sub.companions[0].other)
+		}
+		if full.At(sub.at) != nil && sub.slot.CanHide() {
+			s.tryAll([]probe{{after: full.Hide(sub.at)}, {before: full, after: changed.Hide(sub.at)}})
+		}
+	}
+}
+
+// graft returns d with sub's slot set as in sub's own configuration.
+func (s *sweeper) graft(d *draft.Draft, sub subject) *draft.Draft {
+	for i := range sub.at {
+		if at := sub.at[:i+1]; d.At(at) == nil {
+			return d.With(at, sub.with.At(at))
+		}
+	}
+	return d
+}
+
+// pairs hides one slot while another is added, removed, changed or hidden too.
+func (s *sweeper) pairs(subjects []subject) {
+	if len(subjects) < 2 {
+		return
+	}
+	for range min(4*len(subjects)*len(subjects), max(200, 4*len(subjects))) {
+		a, b := subjects[s.random.IntN(len(subjects))], subjects[s.random.IntN(len(subjects))]
+		reveals := slices.Concat(a.reveals(), hidings(a.other))
+		if s.stop != nil || len(reveals) == 0 || a.slot.Within(b.slot) || b.slot.Within(a.slot) {
+			continue
+		}
+		both := s.graft(a.with, b)
+		theirs := slices.Concat([]*draft.Draft{both.At(b.at), nil, b.other}, b.reveals())
+		p := probe{after: both.With(a.at, reveals[s.random.IntN(len(reveals))]).With(b.at, theirs[s.random.IntN(len(theirs))])}
+		p.before = []*draft.Draft{nil, both, both, a.with, both.With(a.at, nil)}[s.random.IntN(5)]
+		s.try(p)
+	}
+}
+
+// fromRealStates hides each part of the configurations behind the author's states.
+func (s *sweeper) fromRealStates() error {
+	for i, state := range s.opts.States[s.schema.name] {
+		given := &realState{State: state}
+		if err := s.ask(func(ctx context.Context) (err error) {
+			given.value, err = s.planning.upgradeState(ctx, s.schema, state)
+			return err
+		}); err != nil || given.value.IsNull() {
+			return fmt.Errorf("covered in part: state %d of SweepOptions.States cannot be read: %w", i+1, cmp.Or(err, errors.New("it is null")))
+		}
+		config, err := s.repair(draft.FromState(s.root, given.value), s.root)
+		if err != nil {
+			return fmt.Errorf("covered in part: state %d of SweepOptions.States gives no valid configuration: %w", i+1, err)
+		}
+		for at, part := range config.All() {
+			if part.Shape.CanHide() {
+				s.try(probe{given: given, after: config.Hide(at)})
+				s.try(probe{given: given, after: config.With(at, s.varied(part)).Hide(at)})
+				s.try(probe{given: given, after: config.Edit(at, toNull).Hide(at)})
+			}
+		}
+	}
+	return nil
+}

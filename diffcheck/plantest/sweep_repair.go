@@ -1,0 +1,194 @@
+package plantest
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsteady/tfsteady/internal/draft"
+)
+
+// What the two SDKs and most providers say when attributes go together or not.
+var (
+	tooMany    = regexp.MustCompile(`(?i)conflict|only one of|can ?not be (specified|set|used|configured)|can't be (specified|set|used)|mutually exclusive|\d+ attributes specified|must not be (specified|set)|not allowed (when|with|if)|unconfigurable|read-only`)
+	tooFew     = regexp.MustCompile(`(?i)must be (specified|set|configured|provided|defined|present)|(is|are) required|missing|no attribute specified|must (specify|set|provide|have a configuration)|at least one|exactly one|configured together`)
+	tooShort   = regexp.MustCompile(`(?i)(?:requires|at least) (\d+) (?:item|element)`)
+	identifier = regexp.MustCompile(`[a-z][a-z0-9_]*`)
+)
+
+// repair edits d until the provider validates and plans it, keeping the slot
+// keep. It returns the last attempt even if that failed.
+func (s *sweeper) repair(d *draft.Draft, keep *draft.Shape) (*draft.Draft, error) {
+	limit := 100
+	if keep == nil {
+		limit = 400 // without a base there is nothing else to spend the budget on
+	}
+	touched := map[*draft.Shape]bool{} // added or removed once, and never undone
+	for {
+		config := d.Value(false)
+		err := s.validate(s.applying, config)
+		if err == nil {
+			_, err = s.plan(s.applying, object{value: s.schema.null()}, config)
+		}
+		var refusal *diagnosticsError
+		if limit--; !errors.As(err, &refusal) || limit == 0 {
+			return d, err
+		}
+		// SDKv2 lists them in map order.
+		slices.SortFunc(refusal.list, func(a, b *tfprotov6.Diagnostic) int {
+			return cmp.Or(strings.Compare(a.Attribute.String(), b.Attribute.String()), strings.Compare(diagnosticText(a), diagnosticText(b)))
+		})
+		next := d
+		for _, diag := range refusal.list {
+			if next = s.answer(d, diag, keep, touched); next != d {
+				break
+			}
+		}
+		if next == d {
+			return d, err
+		}
+		d = next
+	}
+}
+
+// answer returns d with the edit that a diagnostic most likely asks for.
+func (s *sweeper) answer(d *draft.Draft, diag *tfprotov6.Diagnostic, keep *draft.Shape, touched map[*draft.Shape]bool) *draft.Draft {
+	text := diagnosticText(diag)
+	at, shape := s.locate(d, fromAttributePath(diag.Attribute))
+	mentioned := mentions(text, shape)
+	remove := func() *draft.Draft {
+		for _, m := range slices.Backward(mentioned) {
+			if d.At(m.Place()) != nil && !m.Required && !keep.Within(m) && !touched[m] {
+				touched[m] = true
+				return d.With(m.Place(), nil)
+			}
+		}
+		return d
+	}
+	add := func() *draft.Draft {
+		for _, m := range mentioned {
+			if d.At(m.Place()) == nil && !touched[m] {
+				touched[m] = true
+				return s.including(d, m)
+			}
+		}
+		return d
+	}
+	change := func() *draft.Draft { return s.changeValue(d, at, text) }
+	edits := []func() *draft.Draft{change, add, remove}
+	switch size := tooShort.FindStringSubmatch(text); {
+	case size != nil && shape.Elem != nil && d.At(at) != nil:
+		n, _ := strconv.Atoi(size[1])
+		if shape.Min = min(n, 100); len(d.At(at).Parts) < shape.Min {
+			return d.With(at, s.minimal(shape, 0))
+		}
+	case tooMany.MatchString(text):
+		edits = []func() *draft.Draft{remove}
+	case tooFew.MatchString(text):
+		if edits = []func() *draft.Draft{add}; !strings.Contains(text, " specified") {
+			edits = append(edits, remove, change)
+		}
+	}
+	for _, edit := range edits {
+		if next := edit(); next != d {
+			return next
+		}
+	}
+	return d
+}
+
+// locate follows a diagnostic's path as far as it leads, which in a set is the set.
+func (s *sweeper) locate(d *draft.Draft, path cty.Path) (at draft.Place, shape *draft.Shape) {
+	shape = s.root
+	for _, step := range path {
+		key, named := stepName(step)
+		next := shape.Elem
+		if shape.Kind == draft.Object {
+			next = shape.Member(key)
+		} else if index, ok := step.(cty.IndexStep); ok && !named {
+			i, _ := index.Key.AsBigFloat().Int64()
+			key = draft.ElementKey(int(i))
+		}
+		if next == nil || shape.Kind == draft.Set || shape.Kind != draft.Object && d.At(at.To(key)) == nil {
+			break
+		}
+		at, shape = at.To(key), next
+	}
+	return at, shape
+}
+
+// mentions lists the diagnostic's own slot, and then those that its text names,
+// each taken to be the nearest of that name.
+func mentions(text string, at *draft.Shape) (found []*draft.Shape) {
+	if own := at.Named(); own.Parent != nil && own.Settable {
+		found = append(found, own)
+	}
+	var previous *draft.Shape
+	for _, span := range identifier.FindAllStringIndex(text, 200) {
+		name, scope := text[span[0]:span[1]], at
+		inPath := previous != nil && span[0] > 0 && text[span[0]-1] == '.'
+		if inPath {
+			scope = previous
+		}
+		var m *draft.Shape
+		for ; m == nil && scope != nil; scope = scope.Parent {
+			if m = scope.Member(name); m == nil && scope.Elem != nil {
+				m = scope.Elem.Member(name)
+			}
+		}
+		if previous = m; m == nil || !m.Settable {
+			continue
+		}
+		// In "disk.0.size" the block is only the way to the attribute.
+		if n := len(found); inPath && n > 0 && m != found[n-1] && m.Within(found[n-1]) {
+			found = found[:n-1]
+		}
+		if !slices.Contains(found, m) {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// changeValue gives the next candidate to the leaf under at that the text fits best.
+func (s *sweeper) changeValue(d *draft.Draft, at draft.Place, text string) *draft.Draft {
+	var best draft.Place
+	bestScore := 0
+	names := identifier.FindAllString(text, 200)
+	for p, leaf := range d.All() {
+		if leaf.Shape.Kind != draft.Leaf || len(p) < len(at) || !slices.Equal(p[:len(at)], at) || len(s.candidates(leaf.Shape).texts) < 2 {
+			continue
+		}
+		score := min(len(at), 1)
+		if slices.Contains(names, leaf.Shape.Named().Name) {
+			score += 2
+		}
+		if value := textOf(leaf.Leaf); len(value) > 2 && strings.Contains(text, value) {
+			score += 3
+		}
+		// Among equals, take turns.
+		if score *= 1000; score > 0 {
+			score -= len(s.candidates(leaf.Shape).refused)
+		}
+		if score > bestScore {
+			best, bestScore = p, score
+		}
+	}
+	if best == nil {
+		return d
+	}
+	leaf := d.At(best)
+	s.refuse(leaf, text)
+	// Elements of one collection should stay distinct.
+	variant := 0
+	if holder := d.At(best[:len(best)-1]); holder.Shape.Elem != nil {
+		variant = slices.Index(holder.Keys(), best[len(best)-1])
+	}
+	return d.With(best, s.minimal(leaf.Shape, variant))
+}

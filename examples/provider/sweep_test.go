@@ -1,0 +1,124 @@
+package provider_test
+
+import (
+	"context"
+	"flag"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+	"github.com/tfsteady/tfsteady/examples/provider"
+	"github.com/tfsteady/tfsteady/examples/provider/cloud"
+	"github.com/tfsteady/tfsteady/internal/cli"
+)
+
+var update = flag.Bool("update", false, "rewrite the sweep's baseline")
+
+const baselineFile = "testdata/sweep.baseline"
+
+func example() plantest.Provider {
+	return plantest.Proto5(provider.Provider{Cloud: &cloud.Cloud{}}.Server)
+}
+
+// sweep has a known default, since an unknown one would hide every other fault in the tags.
+var sweep = sync.OnceValues(func() (*plantest.Report, error) {
+	baseline, err := plantest.ReadBaseline(baselineFile)
+	if err != nil {
+		return nil, err
+	}
+	return plantest.Sweep(context.Background(), example(), plantest.SweepOptions{
+		ProviderConfig: "provider \"example\" {\n default_tags {\n tags = { team = \"a\" }\n }\n}",
+		Baseline:       baseline, Progress: io.Discard,
+	})
+})
+
+func swept(t *testing.T) []plantest.Finding {
+	report, err := sweep()
+	if err != nil || len(report.Skipped) > 0 {
+		t.Fatal(err, report.Skipped)
+	}
+	return slices.DeleteFunc(slices.Clone(report.Findings), func(f plantest.Finding) bool { return f.Tolerated })
+}
+
+func TestSweep(t *testing.T) {
+	var naive []string
+	fixed := &plantest.Report{Checked: 1}
+	for _, f := range swept(t) {
+		if !strings.Contains(f.Address, "naive") {
+			if fixed.Findings = append(fixed.Findings, f); f.Fault != diffcheck.FaultSDK {
+				t.Errorf("a fixed resource has a fault of its own:\n%s", f.Explain())
+			}
+		} else if f.Cause != "" && f.Fault != diffcheck.FaultSDK {
+			naive = append(naive, strings.TrimSuffix(f.Address, ".test")+" "+string(f.Cause))
+		}
+	}
+	for _, want := range []string{
+		"example_naive_backup_plan unstable-set-hash", "example_naive_bucket unknown-tags", "example_fw_naive_bucket unknown-tags",
+		"example_naive_instance replacement-changed", "example_naive_scaling_group known-became-unknown",
+	} {
+		if !slices.Contains(naive, want) {
+			t.Errorf("missing %s among %q", want, naive)
+		}
+	}
+	want := plantest.NewBaseline(fixed).String()
+	if *update {
+		if err := os.WriteFile(baselineFile, []byte(want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	stored, err := plantest.ReadBaseline(baselineFile)
+	if d := cmp.Diff(want, stored.String()); err != nil || d != "" || fixed.Err() != nil {
+		t.Errorf("run with -update (-found +stored):\n%s\n%v", d, fixed.Err())
+	}
+}
+
+func TestSweepWithAnUnknownDefault(t *testing.T) {
+	report, err := plantest.Sweep(t.Context(), example(), plantest.SweepOptions{
+		ProviderConfig: "provider \"example\" {\n default_tags {\n tags = { team = unknown(\"a\") }\n }\n}",
+		Resources:      []string{"example_bucket", "example_fw_bucket", "example_naive_bucket", "example_fw_naive_bucket"},
+	})
+	faulty := map[string]bool{}
+	for _, f := range report.Findings {
+		if !f.Tolerated {
+			faulty[f.Address] = true
+		}
+	}
+	if d := cmp.Diff(map[string]bool{"example_naive_bucket.test": true, "example_fw_naive_bucket.test": true}, faulty); err != nil || d != "" {
+		t.Error(err, d)
+	}
+}
+
+func TestSweptFindingsReproduce(t *testing.T) {
+	for _, f := range swept(t) {
+		if f.Check == diffcheck.CheckUnstablePlan {
+			continue // one run may well miss it
+		}
+		report, err := plantest.Run(t.Context(), example(), f.Steps...)
+		if !slices.ContainsFunc(report.Findings, func(g plantest.Finding) bool { return g.Check == f.Check && g.Path == f.Path }) {
+			t.Errorf("%s\ngave %v\n%s", f.Explain(), err, report)
+		}
+	}
+	for _, name := range cli.Names {
+		t.Run(name, func(t *testing.T) {
+			binary, p := cli.Find(t, name), buildProvider(t)
+			for _, f := range swept(t) {
+				t.Run(f.Address+f.Path, func(t *testing.T) {
+					t.Parallel()
+					w := cli.NewWorkspace(t, binary, p)
+					w.Env["EXAMPLE_CLOUD"] = t.TempDir()
+					if err := w.Replay(t.Context(), f); err != nil {
+						t.Errorf("%v\n%s", err, f.Explain())
+					}
+				})
+			}
+		})
+	}
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+)
+
+// Replay runs the steps of a sweep's finding, and returns nil if the last one
+// fails in the same way.
+func (w *Workspace) Replay(ctx context.Context, f plantest.Finding) error {
+	var err error
+	for _, step := range f.Steps {
+		if err != nil {
+			return fmt.Errorf("an earlier step failed: %w", err)
+		}
+		if err = w.Configure(step.Config, nil); err != nil {
+			return err
+		}
+		if _, err = w.Actions(ctx); err == nil {
+			err = w.ApplySaved(ctx)
+		}
+	}
+	if f.Check == diffcheck.CheckUnstablePlan {
+		return w.unstable(ctx, err)
+	}
+	// Values may differ, since the state is now the provider's own.
+	words, _, _ := strings.Cut(f.Message, "cty.")
+	want := diffcheck.Finding{Path: f.Path, Message: words}.String()
+	switch f.Check {
+	case diffcheck.CheckCrash:
+		want = "Plugin did not respond"
+	case diffcheck.CheckFailsWhenUnknown:
+		want = f.Message
+	}
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
+	err = cmp.Or(err, errors.New("no error"))
+	if got := squeeze(err.Error()); !strings.Contains(got, squeeze(want)) && (f.Check != diffcheck.CheckCrash || !strings.Contains(got, "Requestcancelled")) {
+		return fmt.Errorf("want %q, got: %w", want, err)
+	}
+	return nil
+}
+
+// unstable plans what has just been applied until a plan is not empty.
+func (w *Workspace) unstable(ctx context.Context, applyErr error) error {
+	if applyErr != nil && strings.Contains(applyErr.Error(), "inconsistent final plan") {
+		return nil
+	}
+	for range 20 {
+		if planned, err := w.Actions(ctx); len(planned) > 0 || err != nil {
+			return err
+		}
+	}
+	return cmp.Or(applyErr, errors.New("20 plans were empty"))
+}
