@@ -2,9 +2,6 @@ package hashing
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 
 	hcty "github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -19,7 +16,7 @@ import (
 // When a block that holds a map is edited or removed, d.Get invents an extra,
 // emptied element, whatever the hash function. Elements leaves those out, in
 // nested sets too, which stay *schema.Set. key may lead through lists, as in
-// "settings.0.rule".
+// "settings.0.rule". It also works in unit tests, which have no raw plan.
 func Elements(d *schema.ResourceData, key string) (elements []any, err error) {
 	defer safe.Recover(&err, fmt.Sprintf("hashing: reading %q", key))
 	if d == nil {
@@ -33,47 +30,36 @@ func Elements(d *schema.ResourceData, key string) (elements []any, err error) {
 	case !ok:
 		return nil, fmt.Errorf("hashing: attribute %q is not a set: it holds a %T", key, got)
 	}
-	if planned, ok := rawAt(d.GetRawPlan(), key); ok {
-		return plannedMembers(set, planned), nil
+	planned, ok := sdkvalue.At(d.GetRawPlan(), key)
+	if !ok {
+		return countedMembers(d, key, set), nil
 	}
-	// Unit tests have no raw plan, but the count is right even when the set is not.
-	count, _ := d.Get(key + ".#").(int)
-	surplus := set.Len() - count
-	return slices.DeleteFunc(set.List(), func(e any) bool {
-		if surplus > 0 && sdkvalue.Blank(e) {
-			surplus--
-			return true
-		}
-		return false
-	}), nil
-}
-
-func rawAt(v hcty.Value, key string) (hcty.Value, bool) {
-	for step := range strings.SplitSeq(key, ".") {
-		if v.IsNull() || !v.IsKnown() {
-			return v, false
-		}
-		switch i, err := strconv.Atoi(step); {
-		case v.Type().IsObjectType() && v.Type().HasAttribute(step):
-			v = v.GetAttr(step)
-		case v.Type().IsListType() && err == nil && i >= 0 && i < v.LengthInt():
-			v = v.Index(hcty.NumberIntVal(int64(i)))
-		default:
-			return v, false
+	if !mayHavePhantoms(planned) {
+		return set.List(), nil
+	}
+	// A DiffSuppressFunc can put a phantom into the plan itself.
+	raw := elementsOf(planned)
+	if configured, ok := sdkvalue.At(d.GetRawConfig(), key); ok && configured.IsKnown() {
+		if stored, ok := sdkvalue.At(d.GetRawState(), key); ok {
+			raw = sdkvalue.Uninvented(raw, elementsOf(configured), elementsOf(stored))
 		}
 	}
-	return v, true
+	return plannedMembers(set, raw), nil
 }
 
-func plannedMembers(set *schema.Set, planned hcty.Value) []any {
+func mayHavePhantoms(planned hcty.Value) bool {
+	return planned.IsKnown() && planned.Type().IsSetType() && !planned.Type().ElementType().IsPrimitiveType()
+}
+
+func elementsOf(set hcty.Value) []hcty.Value {
+	if set.IsNull() {
+		return nil
+	}
+	return set.AsValueSlice()
+}
+
+func plannedMembers(set *schema.Set, raw []hcty.Value) []any {
 	members := set.List()
-	if !planned.IsKnown() || !planned.Type().IsSetType() || planned.Type().ElementType().IsPrimitiveType() {
-		return members
-	}
-	var raw []hcty.Value
-	if !planned.IsNull() {
-		raw = planned.AsValueSlice()
-	}
 	kept := make([]any, 0, len(raw))
 	for i, j := range sdkvalue.Pair(members, raw) {
 		if j >= 0 {
@@ -85,8 +71,8 @@ func plannedMembers(set *schema.Set, planned hcty.Value) []any {
 
 // withoutPhantoms copies what it changes, since the SDK caches what Get returns.
 func withoutPhantoms(v any, planned hcty.Value) any {
-	if set, ok := v.(*schema.Set); ok {
-		return schema.NewSet(set.F, plannedMembers(set, planned))
+	if set, ok := v.(*schema.Set); ok && mayHavePhantoms(planned) {
+		return schema.NewSet(set.F, plannedMembers(set, elementsOf(planned)))
 	}
 	if planned.IsNull() || !planned.IsKnown() {
 		return v

@@ -3,7 +3,6 @@ package sdkguard
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,46 +13,38 @@ import (
 )
 
 // ForceNewIf replaces the resource when key changes and condition holds. Name in
-// inputs whatever else condition reads.
+// inputs whatever else condition reads. All are paths as for [Lookup], but one
+// that leads into a set stands for the whole set.
 //
 // While key or an input is unknown it plans the replacement without asking, since
 // Terraform lets no update become one during apply. A replacement that proves
 // unnecessary still takes place, as with ForceNew.
+//
+// The SDK lets no attribute that goes from unset or zero to unknown force a
+// replacement. The plan then names a Computed attribute as the reason, and fails
+// if the resource has none that is left unconfigured.
 func ForceNewIf(key string, condition func(ctx context.Context, d *schema.ResourceDiff, meta any) bool, inputs ...string) schema.CustomizeDiffFunc {
 	inputs = append([]string{key}, inputs...)
 	return func(ctx context.Context, d *schema.ResourceDiff, meta any) (err error) {
 		defer safe.Recover(&err, fmt.Sprintf("sdkguard.ForceNewIf(%q)", key))
+		if condition == nil {
+			return fmt.Errorf("sdkguard.ForceNewIf(%q): the condition is nil", key)
+		}
 		unknown, err := anyUnknown(d, inputs)
 		if err != nil || d.Id() == "" {
 			return err
 		}
-		if ownUnknown, _ := anyUnknown(d, inputs[:1]); ownUnknown {
-			return forceUnknown(d, key)
+		if own, _ := Lookup(d, scope(d, key)); own == Unknown || own == Known && plannedUnknown(d, key) {
+			if asStored(d, key) {
+				return nil
+			}
+			return replace(d, key)
 		}
 		if changes(d, key) && (unknown || condition(ctx, d, meta)) {
-			return d.ForceNew(key)
+			return replace(d, key)
 		}
 		return nil
 	}
-}
-
-// forceUnknown works around ForceNew, which refuses a key that goes from zero to
-// unknown because it sees no change. A computed attribute then carries the
-// replacement, which makes it unknown in any case.
-func forceUnknown(d *schema.ResourceDiff, key string) error {
-	if d.ForceNew(key) == nil && len(d.GetChangedKeysPrefix(key)) > 0 {
-		return nil
-	}
-	if config := d.GetRawConfig(); !config.IsNull() {
-		for _, name := range slices.Sorted(maps.Keys(config.Type().AttributeTypes())) {
-			old, _ := d.GetChange(name)
-			if s, _ := old.(string); s != "" && config.GetAttr(name).IsNull() && d.SetNewComputed(name) == nil {
-				return d.ForceNew(name)
-			}
-		}
-	}
-	return fmt.Errorf("%s: its new value is not known yet and may require replacement, which the plugin SDK cannot plan for a value that is unset or zero now: "+
-		"apply the source of the value first, with -target", key)
 }
 
 // DependsOn plans key, a top-level Computed attribute, as unknown whenever its
@@ -63,10 +54,16 @@ func forceUnknown(d *schema.ResourceDiff, key string) error {
 //   - if the configuration changes key, while an input is unknown. That suits a
 //     DiffSuppressFunc on key that reads the inputs;
 //   - if key itself is unknown, which the SDK overlooks in an Optional+Computed set.
+//
+// Inputs are paths as for [ForceNewIf]. What an earlier CustomizeDiff function
+// has planned for them counts, so calls can form a chain.
 func DependsOn(key string, inputs ...string) schema.CustomizeDiffFunc {
 	inputs = slices.Clone(inputs)
 	return func(_ context.Context, d *schema.ResourceDiff, _ any) (err error) {
 		defer safe.Recover(&err, fmt.Sprintf("sdkguard.DependsOn(%q)", key))
+		if strings.Contains(key, ".") {
+			return fmt.Errorf("sdkguard.DependsOn(%q): the SDK can plan only a top-level attribute as unknown", key)
+		}
 		own, err := Lookup(d, key)
 		if err != nil {
 			return err
@@ -95,28 +92,11 @@ func DependsOn(key string, inputs ...string) schema.CustomizeDiffFunc {
 // panics, the diff stays.
 func Suppress(f schema.SchemaDiffSuppressFunc) schema.SchemaDiffSuppressFunc {
 	return func(k, old, new string, d *schema.ResourceData) (suppressed bool) {
-		if p, _ := Lookup(d, k); p == Unknown || new == sdkvalue.Unknown {
-			return false
+		_ = safe.Do("Suppress", func() { suppressed = new != sdkvalue.Unknown && f(k, old, new, d) })
+		if !suppressed {
+			return false // and spare the lookup, which reads the whole of a set
 		}
-		_ = safe.Do("Suppress", func() { suppressed = f(k, old, new, d) })
-		return suppressed
+		p, _ := Lookup(d, k)
+		return p != Unknown
 	}
-}
-
-func anyUnknown(d *schema.ResourceDiff, paths []string) (bool, error) {
-	unknown := false
-	for _, path := range paths {
-		p, err := Lookup(d, path)
-		if err != nil {
-			return false, err
-		}
-		unknown = unknown || p == Unknown
-	}
-	return unknown, nil
-}
-
-// changes differs from HasChange in that a suppressed diff is no change.
-func changes(d *schema.ResourceDiff, path string) bool {
-	path, _, _ = strings.Cut(path, ".*")
-	return len(d.GetChangedKeysPrefix(path)) > 0 && d.HasChange(path)
 }

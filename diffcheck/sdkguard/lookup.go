@@ -10,6 +10,7 @@ package sdkguard
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +27,9 @@ type Presence string
 const (
 	// Unset is a null, a block that is not there, or a place inside either.
 	Unset Presence = "unset"
-	// Unknown is a value of which any part is not known until apply. It may turn out null.
+	// Unknown is a value of which any part is not known until apply. It may turn
+	// out null. One unknown member makes a map, or a list or set of primitives,
+	// unknown in all its members, since the SDK then plans none of them.
 	Unknown Presence = "unknown"
 	// Known is a value that Get returns faithfully, even if it is zero or empty.
 	Known Presence = "known"
@@ -37,6 +40,7 @@ type Data interface {
 	*schema.ResourceDiff | *schema.ResourceData
 
 	Get(key string) any
+	GetChange(key string) (any, any)
 	GetOkExists(key string) (any, bool)
 	GetRawConfig() hcty.Value
 }
@@ -50,7 +54,8 @@ type Data interface {
 // path that the schema lacks.
 //
 // Unit tests have no raw configuration. There Lookup falls back on GetOkExists,
-// which cannot tell a configured value from a stored one.
+// which cannot tell a configured value from a stored one, and sees no unknowns
+// inside sets.
 func Lookup[D Data](d D, path string) (p Presence, err error) {
 	defer safe.Recover(&err, fmt.Sprintf("sdkguard: looking up %q", path))
 	if d == nil {
@@ -59,7 +64,7 @@ func Lookup[D Data](d D, path string) (p Presence, err error) {
 	if config := d.GetRawConfig(); config.IsNull() {
 		p, err = withoutRaw(d, path)
 	} else {
-		p, err = walk(config, strings.Split(path, "."), 0, d.Get)
+		p, err = walk(config, strings.Split(path, "."), 0, d)
 	}
 	if err != nil {
 		return "", fmt.Errorf("sdkguard: path %q: %w", path, err)
@@ -67,31 +72,20 @@ func Lookup[D Data](d D, path string) (p Presence, err error) {
 	return p, nil
 }
 
-func withoutRaw[D Data](d D, path string) (Presence, error) {
-	v, exists := d.GetOkExists(path) //nolint:staticcheck // Nothing else tells zero from unset here.
-	if diff, ok := any(d).(*schema.ResourceDiff); ok {
-		for _, key := range []string{path, path + ".#", path + ".%"} {
-			if !diff.NewValueKnown(key) {
-				return Unknown, nil
-			}
-		}
-	}
-	switch {
-	case v == nil:
-		return "", errors.New("the schema has no such attribute")
-	case v == sdkvalue.Unknown:
-		return Unknown, nil
-	case exists:
-		return Known, nil
-	}
-	return Unset, nil
-}
-
 // walk goes on through nulls and unknowns, so that a misspelt path is an error
 // whatever the configuration.
-func walk(v hcty.Value, steps []string, at int, get func(string) any) (Presence, error) {
+func walk[D Data](v hcty.Value, steps []string, at int, d D) (Presence, error) {
 	ty := v.Type()
-	if at == len(steps) || at == len(steps)-1 && ty.IsCollectionType() && (steps[at] == "#" || steps[at] == "%") {
+	if ty.IsCollectionType() && ty.ElementType().IsPrimitiveType() && !v.IsWhollyKnown() {
+		v = hcty.UnknownVal(ty)
+	}
+	if at == len(steps) {
+		return presence(v), nil
+	}
+	if at == len(steps)-1 && ty.IsCollectionType() && (steps[at] == "#" || steps[at] == "%") {
+		if ty.IsListType() && v.IsKnown() && !v.IsNull() && v.LengthInt() > 0 {
+			return Known, nil // unlike a set's, its elements cannot merge
+		}
 		return presence(v), nil
 	}
 	step, present := steps[at], v.IsKnown() && !v.IsNull()
@@ -104,9 +98,9 @@ func walk(v hcty.Value, steps []string, at int, get func(string) any) (Presence,
 	switch {
 	case ty.IsObjectType() && ty.HasAttribute(step):
 		if present {
-			return walk(v.GetAttr(step), steps, at+1, get)
+			return walk(v.GetAttr(step), steps, at+1, d)
 		}
-		return walk(absent(ty.AttributeType(step)), steps, at+1, get)
+		return walk(absent(ty.AttributeType(step)), steps, at+1, d)
 	case ty.IsObjectType():
 		return "", fmt.Errorf("the schema has no attribute %q there", step)
 	case ty.IsMapType(): // its values are primitives, so the rest is one key
@@ -126,35 +120,59 @@ func walk(v hcty.Value, steps []string, at int, get func(string) any) (Presence,
 	case err != nil && (ty.IsListType() || !errors.Is(err, strconv.ErrRange)):
 		return "", fmt.Errorf("expected an index, a hash or * after %q, found %q", steps[at-1], step)
 	case ty.IsSetType():
-		elements = byHash(elements, get, strings.Join(steps[:at], "."), step)
+		elements = byHash(elements, d, strings.Join(steps[:at], "."), step)
 	case i < uint64(len(elements)):
 		elements = elements[i : i+1]
 	default:
 		elements = nil
 	}
-	result, err := walk(absent(ty.ElementType()), steps, at+1, get)
+	result, err := walk(absent(ty.ElementType()), steps, at+1, d)
 	for _, e := range elements {
-		if p, _ := walk(e, steps, at+1, get); result != Unknown && p != Unset {
-			result = p
-		}
+		p, _ := walk(e, steps, at+1, d)
+		result = either(result, p)
 	}
 	return result, err
 }
 
+// either is the presence of "any of these".
+func either(a, b Presence) Presence {
+	if a == Unknown || b == Unset {
+		return a
+	}
+	return b
+}
+
 // byHash finds the configured element that has this hash, which only Get knows.
-func byHash(elements []hcty.Value, get func(string) any, key, code string) []hcty.Value {
-	set, ok := get(key).(*schema.Set)
-	if !ok || len(elements) == 0 {
+func byHash[D Data](elements []hcty.Value, d D, key, code string) []hcty.Value {
+	if len(elements) == 0 {
 		return nil
 	}
-	for _, e := range set.List() {
-		// An element with unknowns has a "~" before its hash, and a counter after it if needed.
-		hash := strings.TrimPrefix(strconv.Itoa(set.F(e)), "-")
-		if code == hash || strings.HasPrefix(code, "~"+hash) {
-			return elements[sdkvalue.Find(e, elements):][:1]
+	if strings.HasPrefix(code, "~") { // the SDK's mark of an element with unknowns
+		elements = slices.DeleteFunc(elements, hcty.Value.IsWhollyKnown)
+	}
+	if e, ok := withCode(d.Get(key), code); ok {
+		return sdkvalue.Find(e, elements)
+	}
+	// Get's set files an element with unknowns under another hash than the diff
+	// does. Its key still reads it, as a removed element's reads the state.
+	stored, _ := d.GetChange(key)
+	if _, removed := withCode(stored, code); !removed {
+		if e, exists := d.GetOkExists(key + "." + code); exists {
+			return sdkvalue.Find(e, elements)
 		}
 	}
 	return nil
+}
+
+func withCode(v any, code string) (any, bool) {
+	if set, ok := v.(*schema.Set); ok {
+		for _, e := range set.List() {
+			if sdkvalue.Code(set, e) == code {
+				return e, true
+			}
+		}
+	}
+	return nil, false
 }
 
 func presence(v hcty.Value) Presence {

@@ -100,11 +100,6 @@ func rawFacts(v hcty.Value, unknown string) facts {
 	return f
 }
 
-// Blank reports whether v holds nothing but zero values.
-func Blank(v any) bool {
-	return !slices.ContainsFunc(goFacts(v), func(f string) bool { return !strings.HasSuffix(f, "[]") })
-}
-
 // Pair gives, for each element that Get returned during apply, the index of the
 // planned element that it stands for, or -1 if there is none.
 func Pair(got []any, planned []hcty.Value) []int {
@@ -135,14 +130,25 @@ func Pair(got []any, planned []hcty.Value) []int {
 	return partner
 }
 
-// Find gives the index of the configured element that Get returned as got
-// during a plan, or -1 if there are none.
-func Find(got any, configured []hcty.Value) int {
-	have := make([]facts, len(configured))
-	for i, e := range configured {
-		have[i] = rawFacts(e, Unknown)
+// Find gives the configured elements that Get may have returned as got during a
+// plan: one, unless several differ only in what Get does not show.
+//
+// Defaults and computed attributes add to an element, so the best fit is the one
+// that got contradicts least, not the one that it resembles most.
+func Find(got any, configured []hcty.Value) (found []hcty.Value) {
+	have := goFacts(got)
+	var best []int
+	for _, e := range configured {
+		known, all := rawFacts(e, ""), rawFacts(e, Unknown)
+		misfit := []int{len(known) - shared(have, known), -shared(have, all), len(all)}
+		switch c := slices.Compare(misfit, best); {
+		case best == nil || c < 0:
+			best, found = misfit, []hcty.Value{e}
+		case c == 0:
+			found = append(found, e)
+		}
 	}
-	return nearest(goFacts(got), have, func(int) bool { return true })
+	return found
 }
 
 // nearest picks the free candidate that shares most, and among those adds least.
