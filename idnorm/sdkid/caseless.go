@@ -21,6 +21,9 @@ import (
 // Caseless returns a copy of s, a string or a list or set of strings, for which
 // an edit of letter case alone plans no change. It keeps any DiffSuppressFunc
 // that s has, and replaces a set's hash function.
+//
+// Inside the block of a set, the set's hash must overlook case too: give it
+// [hashing.Normalize] with [idnorm.Key].
 func Caseless(s *schema.Schema) *schema.Schema {
 	out := suppress(s, idnorm.Equal)
 	if out != nil && out.Type == schema.TypeSet {
@@ -49,21 +52,30 @@ func suppress(s *schema.Schema, equal func(a, b string) bool) *schema.Schema {
 		if old != new && !strings.HasSuffix(k, ".#") && equal(old, new) {
 			return true
 		}
-		return own != nil && own(k, old, new, d)
+		suppressed := false
+		if own != nil {
+			// If it panics, the diff stays.
+			_ = safe.Do("DiffSuppressFunc", func() { suppressed = own(k, old, new, d) })
+		}
+		return suppressed
 	}
-	// The SDK refuses this flag on collections; the author's own function may not want it.
+	// The flag does nothing on a collection, and the author's own function may not want it.
 	out.DiffSuppressOnRefresh = s.DiffSuppressOnRefresh || s.Type == schema.TypeString && own == nil
 	return &out
 }
 
 // Set stores remote in a top-level string attribute, or as the resource's ID if
-// key is "id", unless what is there already differs from it only in case.
+// key is "id", unless what is there already differs from it only in case. An
+// empty ID is an error.
 func Set(d *schema.ResourceData, key, remote string) (err error) {
 	defer safe.Recover(&err, fmt.Sprintf("sdkid: setting %q", key))
 	if d == nil {
 		return fmt.Errorf("sdkid: cannot set %q in a nil ResourceData", key)
 	}
 	if key == "id" {
+		if remote == "" {
+			return fmt.Errorf("sdkid: refusing to replace the ID %q with an empty one, which would drop the object from the state", d.Id())
+		}
 		d.SetId(idnorm.Preserve(d.Id(), remote))
 		return nil
 	}
@@ -108,7 +120,8 @@ func SetAll(d *schema.ResourceData, key string, remote []string) (err error) {
 // whatever the provider's own flattening has set since.
 func usersValue(d *schema.ResourceData, key string) any {
 	_, v := d.GetChange(key)
-	if s, ok := v.(*schema.Set); v == "" || ok && s.Len() == 0 {
+	list, isList := v.([]any)
+	if s, isSet := v.(*schema.Set); v == "" || isList && len(list) == 0 || isSet && s.Len() == 0 {
 		return d.Get(key) // an importer may have set it
 	}
 	return v

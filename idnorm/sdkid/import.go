@@ -50,7 +50,11 @@ func importer(parse func(*schema.ResourceData) (names, parts []string, err error
 			if d == nil {
 				return nil, errors.New("sdkid: cannot import into a nil ResourceData")
 			}
-			d.SetId(paste.Trim(d.Id()))
+			id := paste.Trim(d.Id())
+			if id == "" {
+				return nil, fmt.Errorf("sdkid: cannot import %q: expected an ID", d.Id())
+			}
+			d.SetId(id)
 			names, parts, err := parse(d)
 			for i := 0; err == nil && i < len(names); i++ {
 				if names[i] != "" {
@@ -70,6 +74,9 @@ func setPart(d *schema.ResourceData, name, part string) error {
 	case string:
 		return set(d, name, part)
 	case int:
+		if part == "" {
+			return nil // an empty part is an attribute left unset
+		}
 		n, err := strconv.Atoi(part)
 		if err != nil {
 			return fmt.Errorf("sdkid: ID %q: expected a whole number for %q, found %q", d.Id(), name, part)
