@@ -41,6 +41,7 @@ func Defaults(tags map[string]string) Option {
 // DefaultsValue is [Defaults] for a value that may be unknown, wholly or in part.
 // If it holds anything but strings, whatever uses the policy returns an error.
 func DefaultsValue(tags cty.Value) Option {
+	tags, _ = tags.UnmarkDeep()
 	layer, err := tagcore.ReadLayer(tags)
 	return func(p *tagcore.Policy) {
 		if err != nil {

@@ -31,7 +31,7 @@ type State struct {
 	// Tags are the resource's own tags.
 	Tags map[string]string
 	// All adds the defaults. If it is empty, as in state from before tags_all
-	// existed, it counts as equal to Tags.
+	// existed, it counts as equal to Tags. On import it is nil.
 	All map[string]string
 }
 
@@ -59,7 +59,8 @@ func (p Policy) Change(prior *State, resource map[string]string) (Change, error)
 // A key keeps the owner and spelling that it has in prior. A new key goes into
 // Tags as well as All, so that the plan shows it and ignore_changes can protect
 // it; while the ignore rules are unknown, no new key is adopted. If prior is
-// empty, as on import, tags that equal a default go into All alone.
+// empty, as on import, tags that equal a default go into All alone. Under
+// [CreateOnly], a new key goes into Tags only if prior is the zero State.
 func (p Policy) Read(prior State, remote map[string]string) (State, error) {
 	s, err := p.core.Read(tagcore.State(prior), remote)
 	return State(s), err

@@ -5,6 +5,7 @@ package convert
 
 import (
 	"fmt"
+	"math/big"
 
 	hcty "github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -101,8 +102,7 @@ func TypeFromProto(ty tftypes.Type) cty.Type {
 	return cty.DynamicPseudoType
 }
 
-// FromFramework converts a value made of strings, collections and objects,
-// which is all that tags and their provider blocks hold.
+// FromFramework converts a value of the framework or the plugin protocol.
 func FromFramework(v tftypes.Value) (cty.Value, error) {
 	return fromFramework(v, TypeFromProto(v.Type()))
 }
@@ -117,6 +117,14 @@ func fromFramework(v tftypes.Value, ty cty.Type) (cty.Value, error) {
 		var s string
 		err := v.As(&s)
 		return cty.StringVal(s), err
+	case ty == cty.Bool:
+		var b bool
+		err := v.As(&b)
+		return cty.BoolVal(b), err
+	case ty == cty.Number:
+		n := new(big.Float)
+		err := v.As(n)
+		return cty.NumberVal(n), err
 	case ty.IsMapType() || ty.IsObjectType():
 		var in map[string]tftypes.Value
 		err := v.As(&in)
@@ -127,7 +135,7 @@ func fromFramework(v tftypes.Value, ty cty.Type) (cty.Value, error) {
 			}
 		}
 		return keyed(ty, out), err
-	case ty.IsListType() || ty.IsSetType():
+	case ty.IsListType() || ty.IsSetType() || ty.IsTupleType():
 		var in []tftypes.Value
 		err := v.As(&in)
 		out := make([]cty.Value, len(in))
@@ -138,7 +146,7 @@ func fromFramework(v tftypes.Value, ty cty.Type) (cty.Value, error) {
 		}
 		return sequence(ty, out), err
 	}
-	return cty.NilVal, fmt.Errorf("holds a %s where a string is needed", ty.FriendlyName())
+	return cty.NilVal, fmt.Errorf("cannot convert a value of type %s", ty.FriendlyName())
 }
 
 func keyed(ty cty.Type, members map[string]cty.Value) cty.Value {

@@ -24,8 +24,8 @@ func tagsOf(id, pairs string) func(*cloud.Cloud) error {
 
 func has(pairs string) func(*cloud.Cloud) error { return tagsOf("b", pairs) }
 
-func writes(n int) func(*cloud.Cloud) error {
-	return object("b", func(o *cloud.Object) int { return o.TagWrites }, n)
+func neverRetagged() func(*cloud.Cloud) error {
+	return object("b", func(o *cloud.Object) int { return o.TagWrites }, 0)
 }
 
 // outside changes tags behind Terraform's back.
@@ -102,7 +102,7 @@ func unknownTags(prefix string) []Scenario {
 		story("unknowns on update", prefix+"bucket", append([]Step{{Config: tagged("", `{ old = 1 }`)}}, steps...)...),
 		story("unknown but unchanged", prefix+"bucket",
 			Step{Config: tagged(`{ a = 1 }`, `{ b = 1 }`)},
-			Step{Config: tagged(`{ a = unknown("1") }`, `{ b = unknown("1") }`), Plans: update, Cloud: both(has("a=1,b=1"), writes(0))},
+			Step{Config: tagged(`{ a = unknown("1") }`, `{ b = unknown("1") }`), Plans: update, Cloud: both(has("a=1,b=1"), neverRetagged())},
 			Step{Config: tagged(`{ a = 1, b = unknown("2") }`, `{ b = 1 }`), Plans: noOp},
 			Step{Config: fmt.Sprintf(dynamic, `[]`) + tagged("", `{ b = 1 }`), Cloud: has("b=1")},
 		),
@@ -148,8 +148,8 @@ func tagValues(prefix string) []Scenario {
 		story("an empty map stays empty", prefix+"bucket", Step{Config: tagged(`{ a = 1 }`, `{}`), State: empty, Cloud: has("a=1")}),
 		story("one tag in both places", prefix+"bucket",
 			Step{Config: tagged(`{ a = 1 }`, `{ a = 1 }`), State: `{"tags": {"a": "1"}, "tags_all": {"a": "1"}}`},
-			Step{Config: tagged(`{ a = 1 }`, `{}`), State: `{"tags": {}, "tags_all": {"a": "1"}}`, Cloud: writes(0)},
-			Step{Config: tagged("", `{ a = 1 }`), State: `{"tags": {"a": "1"}}`, Cloud: writes(0)},
+			Step{Config: tagged(`{ a = 1 }`, `{}`), State: `{"tags": {}, "tags_all": {"a": "1"}}`, Cloud: neverRetagged()},
+			Step{Config: tagged("", `{ a = 1 }`), State: `{"tags": {"a": "1"}}`, Cloud: neverRetagged()},
 			Step{Config: tagged("", ""), Plans: update, Cloud: has("")},
 		),
 		story("odd keys", prefix+"bucket",
@@ -231,6 +231,10 @@ func tagKinds(prefix string) []Scenario {
 			Step{Config: tagged(`{ b = 2 }`, `{ t = 1 }`, `note = "edited"`), Plans: update, Cloud: has("a=1,t=1,x=1")},
 			Step{Config: tagged(`{ b = 2 }`, `{ t = 2 }`), Plans: replace, Cloud: has("b=2,t=2")},
 		),
+		story("a first tag does not replace it", prefix+"snapshot",
+			Step{Config: tagged("", "")},
+			Step{Config: tagged("", ""), Before: outside("x=1"), Plans: noOp, Cloud: has("x=1")},
+		),
 		story("a set of strings", prefix+"droplet",
 			Step{Config: labeled(`["a", "both"]`, `["b", "both"]`), Cloud: has("a,b,both"), State: `{"labels": ["b", "both"]}`},
 			Step{Config: labeled(`[unknown("c")]`, `["b"]`), Before: outside("x,k8s:1"), Cloud: has("b,c,k8s:1")},
@@ -247,7 +251,7 @@ func upgrades(prefix string) (all []Scenario) {
 		all = append(all,
 			story("upgrade with tags", prefix+kind,
 				Step{Config: tagged("", `{ a = 1 }`), Old: true},
-				Step{Config: tagged("", `{ a = 1 }`), Plans: noOp, Cloud: both(has("a=1"), writes(0))},
+				Step{Config: tagged("", `{ a = 1 }`), Plans: noOp, Cloud: both(has("a=1"), neverRetagged())},
 				Step{Config: tagged(`{ d = 1 }`, `{ a = unknown("2") }`), Cloud: has("a=2,d=1")},
 			),
 			story("upgrade without tags", prefix+kind,

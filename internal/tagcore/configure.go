@@ -30,12 +30,16 @@ func (p *Policy) Configure(get Lookup, hooks string) error {
 			return fmt.Errorf("provider attribute %q, named by tags.DefaultsAttribute: %w", name, err)
 		}
 	}
-	found := len(p.DefaultAttributes) > 0
+	attributes := p.DefaultAttributes
+	found := len(attributes) > 0
 	p.DefaultAttributes = nil
 	for _, b := range []struct {
 		name string
 		read func(cty.Value) error
 	}{{p.DefaultsBlock(), p.readDefaults}, {p.IgnoreBlock(), p.readIgnore}} {
+		if slices.Contains(attributes, b.name) {
+			continue // the provider's own default_tags is no block
+		}
 		v, err := get(b.name)
 		if errors.Is(err, ErrNoAttribute) {
 			continue
@@ -63,6 +67,8 @@ func (p *Policy) Configure(get Lookup, hooks string) error {
 func onlyBlock(v cty.Value) (cty.Value, error) {
 	ty := v.Type()
 	switch {
+	case ty.IsMapType():
+		return v, errors.New("expected a block, found a map: name an attribute that holds defaults with tags.DefaultsAttribute")
 	case v.IsNull() || !v.IsKnown() || ty.IsObjectType():
 		return v, nil
 	case !ty.IsListType() && !ty.IsSetType() && !ty.IsTupleType():
@@ -139,6 +145,7 @@ func (get Lookup) Layer(name string) (Layer, error) {
 	var l Layer
 	if err == nil {
 		l, err = ReadLayer(v)
+		l.Null = v.IsNull()
 	}
 	if err != nil {
 		return l, fmt.Errorf("attribute %q: %w", name, err)
@@ -155,6 +162,8 @@ func (p *Policy) ReadState(get Lookup) (*State, error) {
 	all, err := get.Layer(p.AllAttribute())
 	var s State
 	s.Tags, _ = own.Known()
-	s.All, _ = all.Known()
+	if !all.Null {
+		s.All, _ = all.Known()
+	}
 	return &s, err
 }

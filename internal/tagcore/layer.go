@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// A Tag's Value is a string that may be null, unknown or marked.
+// A Tag has a string Value that may be null, unknown or marked.
 type Tag struct {
 	Key     string
 	Value   cty.Value
@@ -21,6 +21,7 @@ type Tag struct {
 type Layer struct {
 	Tags  []Tag
 	Open  bool // it may turn out to hold keys that are not listed
+	Null  bool // set by Lookup.Layer
 	Marks cty.ValueMarks
 }
 
@@ -74,9 +75,8 @@ func MapLayer(v cty.Value) (Layer, error) {
 	return l, nil
 }
 
-// ReadLayer reads tags of either shape: a map, or a sequence of keys.
+// ReadLayer reads unmarked tags of either shape: a map, or a sequence of keys.
 func ReadLayer(v cty.Value) (Layer, error) {
-	v, _ = v.UnmarkDeep()
 	if ty := v.Type(); !ty.IsSetType() && !ty.IsListType() && !ty.IsTupleType() {
 		return MapLayer(v)
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/tfsteady/tfsteady/internal/safe"
 )
 
-// State is what a resource's two attributes hold.
+// State is what a resource's two attributes hold. All is nil if it is null: on
+// import, and in state from before it existed.
 type State struct{ Tags, All map[string]string }
 
 // managed allows for state from before the merged attribute existed.
@@ -83,6 +84,9 @@ func (p *Policy) merge(resource Layer) (merged map[string]Tag, open bool, err er
 				continue
 			}
 			t.Default = isDefault
+			if p.StringSet && t.Value.IsKnown() && t.Value.AsString() != "" {
+				errs = append(errs, p.blame(t, errors.New(`its value must be "", since the policy has tags.StringSet()`)))
+			}
 			id := t.Key
 			if p.IsCaseless() {
 				id = p.identity(t.Key)

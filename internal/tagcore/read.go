@@ -35,9 +35,10 @@ func (p *Policy) Read(prior State, remote map[string]string) (State, error) {
 		return State{}, err
 	}
 	own, managed := p.spellings(prior.Tags), p.spellings(prior.managed())
-	imported := len(own) == 0 && len(managed) == 0
+	// A resource that merely has no tags has an empty merged attribute.
+	imported := len(own) == 0 && prior.All == nil
 	var defaults map[string]Tag
-	if imported {
+	if len(own) == 0 && len(managed) == 0 {
 		defaults, _, _ = p.merge(Layer{}) // the plan reports what is wrong with them
 	}
 	next := State{Tags: map[string]string{}, All: make(map[string]string, len(visible))}

@@ -51,7 +51,14 @@ func ModifyPlan(ctx context.Context, p tags.Policy, req resource.ModifyPlanReque
 		if quiet && plan.Unchanged() {
 			return nil
 		}
-		putPlan(planned, all, plan)
+		// Old state that was not refreshed has a null here. The plan made during
+		// apply may be quiet and keep it, so this one must allow for that.
+		if old := prior != nil && prior.All == nil; old && plan.Unchanged() {
+			planned.attrs[all] = state.attrs[all]
+		} else {
+			plan.Open = plan.Open || old && !plan.Whole()
+			putPlan(planned, all, plan)
+		}
 		resp.Plan.Raw = planned.raw()
 		if quiet {
 			resp.Plan.Raw, err = unknownAfterUpdate(ctx, req, resp.Plan.Raw, p)

@@ -88,6 +88,9 @@ func plannedChange(d *schema.ResourceData, p *tagcore.Policy) (own tagcore.Layer
 	var prior *tagcore.State
 	if err == nil && d.Id() != "" && !d.IsNewResource() {
 		prior, err = priorState(d, p)
+		if err == nil && d.GetRawState().IsNull() && len(prior.Tags)+len(prior.All) == 0 {
+			prior = nil // a unit test's Create, after SetId
+		}
 	}
 	if err == nil {
 		c, err = p.Change(prior, own)
@@ -111,7 +114,9 @@ func refreshed(d *schema.ResourceData, p *tagcore.Policy, remote map[string]stri
 	if d.GetRawState().IsNull() {
 		// Changes has recorded which keys the defaults own.
 		all, _ := tagcore.ReadLayer(fromGet(d.Get(p.AllAttribute())))
-		prior.All, _ = all.Known()
+		if prior.All, _ = all.Known(); len(prior.All) == 0 {
+			prior.All = nil // Get cannot tell an import from no tags
+		}
 	}
 	next, err = p.Read(*prior, remote)
 	return own, next, err

@@ -44,15 +44,18 @@ func CustomizeDiff(policy func(meta any) tags.Policy) schema.CustomizeDiffFunc {
 
 func planAll(d *schema.ResourceDiff, p *tagcore.Policy) error {
 	var prior *tagcore.State
+	var stored tagcore.State
 	own, err := proposedTags(d, p)
-	if err == nil && d.Id() != "" {
-		if prior, err = priorState(d, p); err == nil {
-			own = lessSuppressed(d, p, own, prior.Tags)
-		}
-	}
 	if err != nil {
 		return err
 	}
+	if d.Id() != "" {
+		if prior, err = priorState(d, p); err != nil {
+			return err
+		}
+		stored = *prior
+	}
+	own = lessSuppressed(d, p, own, stored.Tags)
 	if own.Open && p.StringSet {
 		// The SDK plans no change for an unknown Optional+Computed set. For any
 		// other attribute this call fails, and is not needed.
@@ -64,7 +67,7 @@ func planAll(d *schema.ResourceDiff, p *tagcore.Policy) error {
 		return err
 	case prior != nil && plan.Unchanged():
 		err = d.Clear(all)
-	case !plan.Whole() || !p.StringSet && touchesEmptyValue(plan):
+	case !plan.Whole() || !p.StringSet && touchesEmptyValue(stored.All, plan.Known):
 		err = d.SetNewComputed(all)
 	default:
 		err = d.SetNew(all, forSet(p, plan.Known, tagcore.Layer{}))
@@ -97,7 +100,8 @@ func lessSuppressed(d *schema.ResourceDiff, p *tagcore.Policy, own tagcore.Layer
 	if p.StringSet && len(changed) > 0 {
 		return own
 	}
-	planned := maps.Clone(prior)
+	planned := make(map[string]string, len(prior))
+	maps.Copy(planned, prior)
 	for _, k := range changed {
 		key := strings.TrimPrefix(k, p.Attribute()+".")
 		if v, ok := proposed[key]; ok {
@@ -119,14 +123,14 @@ func lessSuppressed(d *schema.ResourceDiff, p *tagcore.Policy, own tagcore.Layer
 
 // touchesEmptyValue reports an edit that SetNew would lose: to the SDK, an empty
 // value is the same as none.
-func touchesEmptyValue(plan tagcore.Plan) bool {
-	for k, v := range plan.Known {
-		if old, ok := plan.Prior[k]; v == "" && (!ok || old != "") {
+func touchesEmptyValue(before, after map[string]string) bool {
+	for k, v := range after {
+		if old, ok := before[k]; v == "" && (!ok || old != "") {
 			return true
 		}
 	}
-	for k, old := range plan.Prior {
-		if _, ok := plan.Known[k]; old == "" && !ok {
+	for k, old := range before {
+		if _, ok := after[k]; old == "" && !ok {
 			return true
 		}
 	}
