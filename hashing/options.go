@@ -82,7 +82,7 @@ func (o *options) describe(root *node, p *hashprobe.Probe) {
 			p.Normalized = append(p.Normalized, path)
 		}
 	}
-	if len(o.rewrites) > 0 && root.innermost().kind != kindBlock {
+	if p.Rewrites = len(o.rewrites) > 0; p.Rewrites && root.innermost().kind != kindBlock {
 		p.Unused = append(p.Unused, "Rewrite needs a set of blocks")
 	}
 }

@@ -6,5 +6,6 @@ package hashprobe
 type Probe struct {
 	Omitted    []string // paths left out on purpose
 	Normalized []string
+	Rewrites   bool     // what counts may depend on the element
 	Unused     []string // options that have no effect, as the author wrote them
 }
