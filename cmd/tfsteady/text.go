@@ -1,0 +1,196 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/printable"
+)
+
+const (
+	examples    = 5 // of addresses and of messages, for each fault
+	detailLines = 200
+	maxFaults   = 10_000
+)
+
+// textPrinter shows each fault once. Its writer keeps the first error for Flush.
+type textPrinter struct {
+	out    *bufio.Writer
+	colour bool
+
+	groups        []*group
+	byFault       map[string]*group
+	total, unseen int
+}
+
+type group struct {
+	diffcheck.Finding
+	count               int
+	addresses, messages []string // one more than is shown, if there are more
+}
+
+var (
+	index    = regexp.MustCompile(`\[("([^"\\]|\\.)*"|[^\]]*)\]`)
+	variable = regexp.MustCompile(`cty\..*|"([^"\\]|\\.)*"|\d+`)
+)
+
+// faultOf is the same for findings that one change in a provider would fix.
+func faultOf(f diffcheck.Finding) string {
+	steps := strings.Split(index.ReplaceAllString(f.Address, ""), ".")
+	for len(steps) > 2 && steps[0] == "module" {
+		steps = steps[2:]
+	}
+	if steps[0] == "data" {
+		steps = steps[min(1, len(steps)-1):]
+	}
+	return fmt.Sprint(f.Check, "|", f.Tolerated, "|", f.Cause, "|", f.Fault, "|", steps[0], "|", index.ReplaceAllString(f.Path, ""), "|",
+		variable.ReplaceAllString(f.Message[:min(len(f.Message), 200)], ""))
+}
+
+func (p *textPrinter) add(f diffcheck.Finding) {
+	p.total++
+	path := f.Path
+	if f.Tolerated {
+		f.Path = "" // one warning often lists dozens of attributes alike
+	}
+	key := faultOf(f)
+	if f.Message = abbreviate(f.Message, f.Detail != ""); f.Tolerated {
+		f.Message = diffcheck.Finding{Path: path, Message: f.Message}.String()
+	}
+	g := p.byFault[key]
+	if g == nil {
+		if len(p.groups) == maxFaults {
+			p.unseen++
+			return
+		}
+		if g = (&group{Finding: f}); p.byFault == nil {
+			p.byFault = map[string]*group{}
+		}
+		p.byFault[key], p.groups = g, append(p.groups, g)
+	}
+	g.count++
+	g.Truncated = g.Truncated || f.Truncated
+	for list, item := range map[*[]string]string{&g.addresses: f.Address, &g.messages: f.Message} {
+		if len(*list) <= examples && !slices.Contains(*list, item) {
+			*list = append(*list, item)
+		}
+	}
+}
+
+var longValue = regexp.MustCompile(`cty\.\w+\(.{40,}?\)( does not|, but now| nor prior| for a| for unknown|$)`)
+
+// abbreviate leaves long values to the detail, which shows what matters in them.
+func abbreviate(message string, hasDetail bool) string {
+	if hasDetail {
+		message = longValue.ReplaceAllString(message, "…$1")
+	}
+	if len(message) > 400 {
+		message = strings.ToValidUTF8(message[:300], "") + " … " + strings.ToValidUTF8(message[len(message)-80:], "")
+	}
+	return message
+}
+
+var titles = map[diffcheck.Check]string{
+	diffcheck.CheckLegacyDiff:        "diffs didn't match during apply",
+	diffcheck.CheckInvalidPlan:       "invalid plan",
+	diffcheck.CheckFinalPlan:         "inconsistent final plan",
+	diffcheck.CheckApplyResult:       "inconsistent result",
+	diffcheck.CheckUnknownAfterApply: "unknown value after apply",
+}
+
+var parties = map[diffcheck.Fault]string{
+	diffcheck.FaultProvider:  "The provider's.",
+	diffcheck.FaultSDK:       "The plugin SDK's.",
+	diffcheck.FaultTerraform: "Terraform's own, not the provider's.",
+	"":                       "The text does not say whether the provider's, the SDK's or Terraform's.",
+}
+
+func (p *textPrinter) finish() {
+	if p.total == 0 {
+		p.write("No findings: the input holds no inconsistent plan or result.\n")
+		return
+	}
+	for _, g := range p.groups {
+		p.show(g)
+	}
+	if p.unseen > 0 {
+		p.write(fmt.Sprintf("%d findings of further faults are not shown: -json prints them all.\n", p.unseen))
+	}
+	p.write(fmt.Sprintf("%s, %s.\n", counted(p.total, "finding"), counted(len(p.groups), "fault")))
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func (p *textPrinter) show(g *group) {
+	title := cmp.Or(g.Address, "(no address)") + ": " + titles[g.Check]
+	if g.Tolerated {
+		title += ", tolerated"
+	}
+	if g.count > 1 {
+		title += fmt.Sprintf(" (%d times)", g.count)
+	}
+	p.write(p.styled("1;31", printable.Line(title)) + "\n")
+	p.field("Also", some(g.addresses, examples)[1:]...)
+	p.field("Path", g.Path)
+	p.field("Message", some(g.messages, examples)...)
+	p.field("Detail", some(strings.Split(g.Detail, "\n"), detailLines)...)
+	advice := g.Advice()
+	cause := "The text does not settle it. " + advice.Explanation
+	if g.Cause != "" {
+		cause = string(g.Cause) + ". " + advice.Explanation
+	} else if g.Fault != "" {
+		cause = advice.Explanation
+	}
+	p.prose("Cause", cause)
+	p.prose("Fault", parties[g.Fault])
+	if g.Tolerated {
+		advice.Workaround = "Nothing, unless a resource that refers to this one fails: Terraform only logged this, and went on."
+	}
+	p.prose("Users", advice.Workaround)
+	p.prose("Authors", advice.Remedy)
+	if g.Truncated {
+		p.prose("Note", "The report is cut off; the whole text may say more.")
+	}
+	p.write("\n")
+}
+
+func some(items []string, n int) []string {
+	if len(items) > n {
+		return append(items[:n:n], "… (-json prints all)")
+	}
+	return items
+}
+
+func (p *textPrinter) prose(label, text string) {
+	p.field(label, strings.Split(wordwrap.WrapString(text, 68), "\n")...)
+}
+
+func (p *textPrinter) field(label string, lines ...string) {
+	for _, line := range lines {
+		if line != "" {
+			p.write("  " + p.styled("1", fmt.Sprintf("%-9s", label)) + printable.Line(line) + "\n")
+			label = ""
+		}
+	}
+}
+
+func (p *textPrinter) styled(code, text string) string {
+	if !p.colour {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (p *textPrinter) write(text string) { _, _ = p.out.WriteString(text) }

@@ -1,0 +1,40 @@
+package logscan
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
+
+// keywords are rare in logs, and each message has several, so that wrapping
+// cannot break them all. None may be shorter than seven bytes.
+var keywords = []string{
+	"expanding", "learned so", "planned action", "applying changes", "produced", "unexpected new", "tolerating",
+	"planned an", "an invalid", "invalid value", "indicated", "apply operation", "unknown value", "After applying", "null object",
+	"diffs didn", "match during", "Mismatch", ": reason: ", "diff one", "Resource ID:", `{"@level":"error"`,
+}
+
+// grams has a bit for each four bytes of a keyword's start. A keyword of seven
+// bytes holds one of every fourth position of a line, so only those are looked up.
+var grams = func() (table [1 << 16]uint32) {
+	for i, k := range keywords {
+		for at := range 4 {
+			table[gram([]byte(k[at:]))] |= 1 << i
+		}
+	}
+	return table
+}()
+
+func gram(b []byte) uint16 { return uint16(binary.LittleEndian.Uint32(b) * 0x9e3779b1 >> 16) }
+
+func hasKeyword(line []byte) bool {
+	for i := 0; i+4 <= len(line); i += 4 {
+		for hits := grams[gram(line[i:])]; hits != 0; hits &= hits - 1 {
+			k := keywords[bits.TrailingZeros32(hits)]
+			if bytes.Contains(line[max(0, i-3):min(len(line), i+len(k))], []byte(k)) {
+				return true
+			}
+		}
+	}
+	return false
+}
