@@ -1,0 +1,142 @@
+// Command demo runs each of the five failures on the example provider, naive and
+// then fixed, and prints what came back. It needs no CLI. It exits 0 only if each
+// naive form failed and each fixed one passed.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
+	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+	"github.com/tfsteady/tfsteady/diffcheck/sdkdiff"
+	"github.com/tfsteady/tfsteady/examples/provider"
+	"github.com/tfsteady/tfsteady/examples/provider/cloud"
+)
+
+type failure struct {
+	title, resource, symptom string
+	// try returns what Terraform would fail on, for a resource of this type.
+	try func(resourceType string) ([]diffcheck.Finding, error)
+}
+
+var failures = []failure{
+	{"A set whose hash ranges over a map of tags", "backup_plan", "attribute mismatch", diffTwice},
+	{"A tag that is unknown at plan", "bucket", "has appeared", apply(`
+		name = "logs"
+		tags = { Name = unknown("logs") }`)},
+	{"An update that turns into a replacement", "instance", "changed the planned action", apply(`
+		name = "web"
+		type = "t3.small"`, `
+		name = "web"
+		type = unknown("m5.large")`)},
+	{"Zones that depend on unknown subnets", "scaling_group", "but now unknown", apply(`
+		name               = "nodes"
+		availability_zones = ["zone-a"]
+		subnets            = [unknown("subnet-a")]`)},
+	{"An ID that is lower-cased", "aggregator", "but now absent", apply(`
+		name = "AGGREGATOR"`)},
+}
+
+const providerBlock = `
+provider "example" {
+  default_tags {
+    tags = { Team = "data" }
+  }
+}
+`
+
+// apply plans and applies each body in turn.
+func apply(bodies ...string) func(string) ([]diffcheck.Finding, error) {
+	return func(resourceType string) (found []diffcheck.Finding, err error) {
+		var steps []plantest.Step
+		for _, body := range bodies {
+			steps = append(steps, plantest.Step{Config: providerBlock + fmt.Sprintf("resource %q \"demo\" {%s\n}", resourceType, body)})
+		}
+		report, err := plantest.Run(context.Background(), plantest.Proto5(provider.Provider{Cloud: &cloud.Cloud{}}.Server), steps...)
+		for _, f := range report.Findings {
+			if !f.Tolerated {
+				found = append(found, f.Finding)
+			}
+		}
+		return found, err
+	}
+}
+
+// diffTwice is what Terraform 0.11 did; no CLI of today prints this failure.
+func diffTwice(resourceType string) ([]diffcheck.Finding, error) {
+	tags := map[string]any{}
+	for i := range 10 {
+		tags[fmt.Sprint("Tag", i)] = "value"
+	}
+	config := terraform.NewResourceConfigRaw(map[string]any{"name": "plan", "rule": []any{map[string]any{"name": "daily", "tags": tags}}})
+	resource := provider.Provider{}.SDK().ResourcesMap[resourceType]
+	// Two walks of a map can agree by chance, and the cause can be out of sight.
+	var found []diffcheck.Finding
+	for range 50 {
+		plan, planErr := resource.Diff(context.Background(), nil, config, nil)
+		apply, applyErr := resource.Diff(context.Background(), nil, config, nil)
+		if err := errors.Join(planErr, applyErr); err != nil {
+			return nil, err
+		}
+		if latest := diffcheck.Legacy(sdkdiff.From(plan), sdkdiff.From(apply)); len(latest) > 0 {
+			if found = latest; found[0].Cause != "" && strings.HasPrefix(found[0].Message, "attribute mismatch") {
+				break
+			}
+		}
+	}
+	return found, nil
+}
+
+// show prints one failure, and reports whether both forms did what they should.
+func (f failure) show(out *strings.Builder) bool {
+	line := func(label, text string) {
+		fmt.Fprintf(out, "   %-7s%s\n", label, strings.ReplaceAll(wordwrap.WrapString(text, 88), "\n", "\n          "))
+	}
+	naive, err := f.try("example_naive_" + f.resource)
+	i := slices.IndexFunc(naive, func(found diffcheck.Finding) bool { return strings.Contains(found.Message, f.symptom) })
+	if i < 0 {
+		line("naive", fmt.Sprintf("DID NOT FAIL with %q: findings %v, error %v", f.symptom, naive, err))
+		return false
+	}
+	line("naive", "fails: "+naive[i].Redacted().String())
+	line("cause", string(naive[i].Cause)+". "+naive[i].Advice().Explanation)
+	line("fix", naive[i].Advice().Remedy)
+	if fixed, err := f.try("example_" + f.resource); len(fixed) > 0 || err != nil {
+		line("fixed", fmt.Sprintf("DID NOT PASS: findings %v, error %v", fixed, err))
+		return false
+	}
+	line("fixed", "passes")
+	return true
+}
+
+func run(all []failure) (text string, ok bool) {
+	var out strings.Builder
+	good := 0
+	for i, f := range all {
+		fmt.Fprintf(&out, "%d. %s (examples/provider, %s)\n", i+1, f.title, f.resource)
+		if f.show(&out) {
+			good++
+		}
+		out.WriteString("\n")
+	}
+	fmt.Fprintf(&out, "%d of %d failures reproduced and fixed.\n", good, len(all))
+	return out.String(), good == len(all)
+}
+
+func main() {
+	log.SetOutput(io.Discard) // Resource.Diff writes the SDK's debug log
+	text, ok := run(failures)
+	if fmt.Print(text); !ok {
+		os.Exit(1)
+	}
+}
