@@ -296,4 +296,9 @@ func TestBadInput(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), ".x[0]: an element") {
 		t.Errorf("null element: got %v", err)
 	}
+	one := cty.UnknownVal(cty.List(xType)).Refine().CollectionLength(1).NewValue()
+	_, err = diffcheck.Plan(nested("list", text), x(list(x(a))), x(one), x(list(x(b))))
+	if err == nil || !strings.Contains(err.Error(), ".x: a nested attribute") {
+		t.Errorf("unknown of a known length: got %v", err)
+	}
 }

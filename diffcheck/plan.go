@@ -192,6 +192,10 @@ func (c *checker) validNested(m *member, t triple) {
 	if !agree || m.nesting == set {
 		return
 	}
+	if !t.config.IsKnown() && len(t.planned.members) > 0 {
+		c.refuse("a nested attribute must not be planned as known while its configuration is unknown")
+		return
+	}
 	secret := t.planned.secret || t.config.secret
 	for i, p := range t.planned.members {
 		s, prior, config := indexStep(i), t.prior.index(i), t.config.index(i)
