@@ -279,6 +279,7 @@ func TestBadInput(t *testing.T) {
 		`.x: unknown nesting mode "bag"`:     {blocks("bag", text), x(a), x(a)},
 		".x: only a block":                   {nested("group", text), x(a), x(a)},
 		".x: a set of blocks cannot":         {blocks("set", dynamic), x(a), x(a)},
+		"composed form":                      {&tfjson.SchemaBlock{Attributes: map[string]*tfjson.SchemaAttribute{"e\u0301": text.Attributes["x"]}}, x(a), x(a)},
 		".x: is both":                        {twice, x(a), x(a)},
 		"or cyclic":                          {cyclic, x(a), x(a)},
 		"zero cty.Value":                     {text, x(a), cty.NilVal},

@@ -44,7 +44,8 @@ type member struct {
 func (m *member) isObject() bool { return m.nesting == single || m.nesting == group }
 
 // ImpliedType returns the type of the values that fit s.
-func ImpliedType(s *tfjson.SchemaBlock) (cty.Type, error) {
+func ImpliedType(s *tfjson.SchemaBlock) (ty cty.Type, err error) {
+	defer safe.Recover(&err, "diffcheck")
 	o, err := compile(s)
 	if err != nil {
 		return cty.NilType, err
@@ -83,6 +84,8 @@ func (c *compiler) object(attrs map[string]*tfjson.SchemaAttribute, blocks map[s
 		b, isBlock := blocks[name]
 		var err error
 		switch {
+		case m.name != name:
+			err = errors.New("the name is not in Unicode's composed form")
 		case isAttr && isBlock:
 			err = errors.New("is both an attribute and a block")
 		case isAttr:
