@@ -2,6 +2,9 @@ package hashing
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	hcty "github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -17,6 +20,9 @@ import (
 // emptied element, whatever the hash function. Elements leaves those out, in
 // nested sets too, which stay *schema.Set. key may lead through lists, as in
 // "settings.0.rule". It also works in unit tests, which have no raw plan.
+//
+// A StateFunc that the hash does not match makes d.Get invent elements too, and
+// lose those of an unchanged set. Elements gives the planned ones.
 func Elements(d *schema.ResourceData, key string) (elements []any, err error) {
 	defer safe.Recover(&err, fmt.Sprintf("hashing: reading %q", key))
 	if d == nil {
@@ -34,21 +40,80 @@ func Elements(d *schema.ResourceData, key string) (elements []any, err error) {
 	if !ok {
 		return countedMembers(d, key, set), nil
 	}
-	if !mayHavePhantoms(planned) {
+	stored, exists := sdkvalue.At(d.GetRawState(), key)
+	if exists && unchanged(stored, planned) {
+		// The SDK files a StateFunc's input under the configured element's hash, and
+		// Get reads a set from the diff alone once that holds any part of it.
+		before, _ := d.GetChange(key)
+		if old, ok := before.(*schema.Set); ok {
+			return old.List(), nil
+		}
+	}
+	if !mayHavePhantoms(set, planned) {
 		return set.List(), nil
 	}
 	// A DiffSuppressFunc can put a phantom into the plan itself.
 	raw := elementsOf(planned)
-	if configured, ok := sdkvalue.At(d.GetRawConfig(), key); ok && configured.IsKnown() {
-		if stored, ok := sdkvalue.At(d.GetRawState(), key); ok {
-			raw = sdkvalue.Uninvented(raw, elementsOf(configured), elementsOf(stored))
-		}
+	if configured, ok := sdkvalue.At(d.GetRawConfig(), key); ok && configured.IsKnown() && exists {
+		raw = sdkvalue.Uninvented(raw, elementsOf(configured), elementsOf(stored))
 	}
 	return plannedMembers(set, raw), nil
 }
 
-func mayHavePhantoms(planned hcty.Value) bool {
-	return planned.IsKnown() && planned.Type().IsSetType() && !planned.Type().ElementType().IsPrimitiveType()
+// mayHavePhantoms allows for a set of primitives that holds a StateFunc's input
+// beside its result.
+func mayHavePhantoms(got *schema.Set, planned hcty.Value) bool {
+	if !planned.IsKnown() || !planned.Type().IsSetType() {
+		return false
+	}
+	return !planned.Type().ElementType().IsPrimitiveType() || !planned.IsNull() && got.Len() > planned.LengthInt()
+}
+
+// unchanged reports whether a set that has elements is planned as it is stored.
+func unchanged(stored, planned hcty.Value) bool {
+	for _, v := range []hcty.Value{stored, planned} {
+		if v.IsNull() || !v.IsKnown() || !v.Type().IsSetType() || v.LengthInt() == 0 {
+			return false
+		}
+	}
+	return stored.LengthInt() == planned.LengthInt() && contents(stored) == contents(planned)
+}
+
+// contents is the same text for values that are the same to the SDK, to which
+// null is zero.
+func contents(v hcty.Value) string {
+	var parts []string
+	switch ty := v.Type(); {
+	case !v.IsKnown():
+		return "?"
+	case v.IsNull():
+	case ty == hcty.String:
+		if s := v.AsString(); s != "" {
+			return strconv.Quote(s)
+		}
+	case ty == hcty.Bool:
+		if v.True() {
+			return "true"
+		}
+	case ty == hcty.Number:
+		if n := v.AsBigFloat(); n.Sign() != 0 {
+			return n.Text('p', 0)
+		}
+	case ty.IsObjectType() || ty.IsMapType():
+		for name, e := range v.AsValueMap() {
+			if text := contents(e); text != "" || ty.IsMapType() {
+				parts = append(parts, strconv.Quote(name)+"("+text+")")
+			}
+		}
+	default:
+		for _, e := range v.AsValueSlice() {
+			parts = append(parts, "("+contents(e)+")")
+		}
+	}
+	if !v.Type().IsListType() {
+		slices.Sort(parts)
+	}
+	return strings.Join(parts, "")
 }
 
 func elementsOf(set hcty.Value) []hcty.Value {
@@ -71,7 +136,7 @@ func plannedMembers(set *schema.Set, raw []hcty.Value) []any {
 
 // withoutPhantoms copies what it changes, since the SDK caches what Get returns.
 func withoutPhantoms(v any, planned hcty.Value) any {
-	if set, ok := v.(*schema.Set); ok && mayHavePhantoms(planned) {
+	if set, ok := v.(*schema.Set); ok && mayHavePhantoms(set, planned) {
 		return schema.NewSet(set.F, plannedMembers(set, elementsOf(planned)))
 	}
 	if planned.IsNull() || !planned.IsKnown() {

@@ -2,6 +2,7 @@ package hashing_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -263,5 +264,66 @@ func TestElementsOfTestData(t *testing.T) {
 	}
 	if _, err := hashing.Elements(nil, "rule"); fmt.Sprint(err) != `hashing: cannot read "rule" from a nil ResourceData` {
 		t.Errorf("nil: %v", err)
+	}
+}
+
+func TestElementsUnderAStateFunc(t *testing.T) {
+	lower := func(s *schema.Schema) *schema.Schema {
+		s.StateFunc = func(v any) string { return strings.ToLower(v.(string)) }
+		return s
+	}
+	for name, c := range map[string]struct {
+		outer, inner bool // which hashes have the matching Normalize
+		want         string
+	}{
+		"SDK's hashes": {want: "[{a:p hosts:[x y]} {a:q}] [x y]"},
+		"outer hash":   {outer: true, want: "[{a:p hosts:[x y]} {a:q}] [x y]"},
+		"both hashes":  {outer: true, inner: true, want: "[{a:p hosts:[X y]} {a:q}] [X y]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			hosts := func() *schema.Schema {
+				elem := lower(&schema.Schema{Type: schema.TypeString})
+				s := optional(schema.TypeSet, elem)
+				if c.inner {
+					s.Set = hashing.Schema(elem, hashing.Normalize("", strings.ToLower))
+				}
+				return s
+			}
+			rule := block(map[string]*schema.Schema{"a": str(), "unset": str(), "hosts": hosts()})
+			rules := optional(schema.TypeSet, rule)
+			if c.outer {
+				rules.Set = hashing.Resource(rule, hashing.Normalize("hosts", strings.ToLower))
+			}
+			var got []string
+			apply := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+				d.SetId("x")
+				var shown []string
+				for _, key := range []string{"rule", "hosts"} {
+					elements, err := hashing.Elements(d, key)
+					if err != nil {
+						return diag.FromErr(err)
+					}
+					shown = append(shown, show(elements))
+				}
+				got = append(got, strings.Join(shown, " "))
+				stored := []any{"x", "y"}
+				return diag.FromErr(errors.Join(d.Set("hosts", stored), d.Set("rule", []any{obj{"a": "p", "hosts": stored}, obj{"a": "q"}})))
+			}
+			r := &schema.Resource{
+				Schema:        map[string]*schema.Schema{"note": str(), "rule": rules, "hosts": hosts()},
+				CreateContext: apply, UpdateContext: apply, ReadContext: schema.NoopContext, DeleteContext: schema.NoopContext,
+			}
+			step := func(note string) plantest.Step {
+				spelled := []any{"X", "y"}
+				body := hcl(obj{"note": note, "hosts": spelled, "rule": []any{obj{"a": "p", "hosts": spelled}, obj{"a": "q"}}})
+				return plantest.Step{Config: "resource \"t_r\" \"x\" {\n" + body + "}"}
+			}
+			plantest.Test(t, plantest.Proto5(func() (tfprotov5.ProviderServer, error) {
+				return (&schema.Provider{ResourcesMap: map[string]*schema.Resource{"t_r": r}}).GRPCProvider(), nil
+			}), step("1"), step("2"))
+			if want := []string{c.want, strings.ToLower(c.want)}; !slices.Equal(got, want) {
+				t.Errorf("Create and Update get %q, want %q", got, want)
+			}
+		})
 	}
 }

@@ -37,6 +37,8 @@ func Omit(paths ...string) Option {
 // Normalize hashes f(s) in place of the string s at path, or of each string in
 // the list, set or map there. f is never called on the placeholder that stands
 // for an unknown string. If f panics, s counts as it is.
+//
+// A set inside a block keeps its own hash, so give that one the option too.
 func Normalize(path string, f func(string) string) Option {
 	return func(o *options) {
 		if f != nil {
