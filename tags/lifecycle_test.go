@@ -337,3 +337,17 @@ func TestProviderBlocksAreIdenticalUnderMux(t *testing.T) {
 		}
 	}
 }
+
+func TestSweepWithoutConfigure(t *testing.T) {
+	for name, a := range map[string]author{
+		"labels":        {noun: "labels", opts: []tags.Option{tags.Named("labels")}},
+		"set":           {opts: []tags.Option{tags.StringSet()}},
+		"set of labels": {noun: "labels", opts: []tags.Option{tags.Named("labels"), tags.StringSet()}},
+	} {
+		w := &world{author: a}
+		report, err := plantest.Sweep(t.Context(), plantest.Proto5(w.fwServer), plantest.SweepOptions{Budget: 200})
+		if err != nil || report.Err() != nil || len(report.Skipped) > 0 {
+			t.Errorf("%s: %v\n%v", name, err, report)
+		}
+	}
+}

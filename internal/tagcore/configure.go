@@ -32,7 +32,7 @@ func (p *Policy) Configure(get Lookup, hooks string) error {
 	}
 	attributes := p.DefaultAttributes
 	found := len(attributes) > 0
-	p.DefaultAttributes = nil
+	p.DefaultAttributes, p.Configured = nil, true
 	for _, b := range []struct {
 		name string
 		read func(cty.Value) error

@@ -17,6 +17,7 @@ type Policy struct {
 	StringSet  bool
 	Caseless   bool
 	CreateOnly bool
+	Configured bool // it has been through Configure
 
 	Defaults          []Layer // later ones win
 	DefaultAttributes []string

@@ -211,3 +211,13 @@ func TestConcurrentPlans(t *testing.T) {
 	}
 	wg.Wait()
 }
+
+func TestConfiguredPolicyIsNotFitted(t *testing.T) {
+	config := tftypes.Object{AttributeTypes: map[string]tftypes.Type{"own": stringMap}}
+	p, diags := fwtags.Configure(t.Context(), tfsdk.Config{Raw: value(config, raw{})}, tags.DefaultsAttribute("own"))
+	if diags.HasError() {
+		t.Fatal(diags)
+	}
+	labelled := schema.Schema{Attributes: attrs{"labels": fwtags.Attribute(), "labels_all": fwtags.AllAttribute()}}
+	fails(t, modifyPlan(labelled, p, nil, raw{}).Diagnostics, `the resource's schema has no attribute "tags": add fwtags.Attribute() under that name`)
+}

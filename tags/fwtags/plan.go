@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/tfsteady/tfsteady/internal/tagcore"
+	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
 )
 
@@ -19,6 +20,10 @@ import (
 // If only the defaults change, it makes the other computed attributes unknown,
 // as the framework does for any other update. Those with a default or a plan
 // modifier keep their value.
+//
+// In a provider that is not configured, as under plantest.Sweep, p lacks the
+// options given to [Configure]. The names and shape of the two attributes then
+// come from the resource's schema.
 func ModifyPlan(ctx context.Context, p tags.Policy, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if resp == nil || req.Plan.Raw.IsNull() {
 		return // a deletion
@@ -26,7 +31,7 @@ func ModifyPlan(ctx context.Context, p tags.Policy, req resource.ModifyPlanReque
 	if resp.Plan.Raw.IsNull() {
 		resp.Plan = req.Plan
 	}
-	resp.Diagnostics.Append(resourceHook(p, resp.Plan.Raw, func(p *tagcore.Policy, planned object) error {
+	resp.Diagnostics.Append(resourceHook(fitted(p, resp.Plan.Raw), resp.Plan.Raw, func(p *tagcore.Policy, planned object) error {
 		all := p.AllAttribute()
 		if a, ok := req.Plan.Schema.GetAttributes()[all]; !ok || !a.IsComputed() {
 			return fmt.Errorf("attribute %q must be Computed, as fwtags.AllAttribute() is", all)
@@ -65,6 +70,28 @@ func ModifyPlan(ctx context.Context, p tags.Policy, req resource.ModifyPlanReque
 		}
 		return err
 	})...)
+}
+
+// fitted gives the policy of an unconfigured provider the noun and shape of the
+// resource's only pair of attributes x and x_all.
+func fitted(policy tags.Policy, raw tftypes.Value) tags.Policy {
+	p := taghook.Open(policy)
+	ty, ok := raw.Type().(tftypes.Object)
+	if !ok || p.Configured || len(p.Defaults) > 0 {
+		return policy
+	}
+	set, stringMap := tftypes.Set{ElementType: tftypes.String}, tftypes.Map{ElementType: tftypes.String}
+	var nouns []string
+	for name := range ty.AttributeTypes {
+		if all := ty.AttributeTypes[name+"_all"]; set.Equal(all) || stringMap.Equal(all) {
+			nouns = append(nouns, name)
+		}
+	}
+	if p.Noun == "" && len(nouns) == 1 {
+		p.Noun = nouns[0]
+	}
+	p.StringSet = p.StringSet || set.Equal(ty.AttributeTypes[p.AllAttribute()])
+	return taghook.Close(p)
 }
 
 // settleUnset plans an Optional+Computed tags attribute that is not configured
