@@ -31,7 +31,9 @@ func (a identity) compare(b identity) int {
 
 var (
 	indexStep = regexp.MustCompile(`\[("([^"\\]|\\.)*"|[^\]]*)\]`)
-	kinds     = []struct {
+	// Terraform prints some map keys as names, and these must not break a line.
+	unwritable = regexp.MustCompile(`[^\w.-]`)
+	kinds      = []struct {
 		name    string
 		message *regexp.Regexp
 	}{
@@ -49,7 +51,8 @@ var (
 )
 
 func identify(resource string, f diffcheck.Finding) identity {
-	id := identity{resource, f.Check, cmp.Or(indexStep.ReplaceAllString(f.Path, ""), "."), "other"}
+	path := unwritable.ReplaceAllString(indexStep.ReplaceAllString(f.Path, ""), "_")
+	id := identity{resource, f.Check, cmp.Or(path, "."), "other"}
 	if f.Check == diffcheck.CheckCrash || f.Check == diffcheck.CheckFailsWhenUnknown {
 		return id // the provider wrote that message
 	}

@@ -20,12 +20,14 @@ type node struct {
 	at      hcl.Range
 	needs   []reference
 
-	expr   hcl.Expression // of a local
-	body   hcl.Body
-	schema *schema
+	expr    hcl.Expression // of a local
+	body    hcl.Body
+	schema  *schema
+	implied bool // the default provider, for which there is no block
 
 	// Of a resource:
 	provider    string
+	providerRef hcl.Traversal // nil if it has no provider argument
 	ignore      ignored
 	createFirst bool
 }
@@ -100,51 +102,15 @@ func parseConfig(text, filename string, s *schemas) (*config, error) {
 		if err := c.addProvider(&hclsyntax.Block{Labels: []string{c.providerName}, TypeRange: at, Body: &hclsyntax.Body{SrcRange: at, EndRange: at}}); err != nil {
 			return nil, err
 		}
+		c.nodes[defaultProvider].implied = true
 	}
-	return c, c.sort()
-}
-
-const (
-	maxConfigBytes = 16 << 20
-	maxConfigDepth = 500
-)
-
-// checkSize protects HCL's parser, whose recursion has no limit and cannot be recovered.
-func checkSize(text, filename string) error {
-	if len(text) > maxConfigBytes {
-		return fmt.Errorf("%s is larger than %d MiB", filename, maxConfigBytes>>20)
-	}
-	if strings.Count(text, "(")+strings.Count(text, "[")+strings.Count(text, "{") <= maxConfigDepth {
-		return nil
-	}
-	tokens, _ := hclsyntax.LexConfig([]byte(text), filename, hcl.InitialPos) // the parser reports these errors
-	depth := 0
-	for _, t := range tokens {
-		switch t.Type {
-		case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-			if depth++; depth > maxConfigDepth {
-				return errorAt(t.Range, "nested more than %d levels deep", maxConfigDepth)
-			}
-		case hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenCBrace, hclsyntax.TokenTemplateSeqEnd:
-			depth = max(depth-1, 0)
+	var wrong hcl.Diagnostics
+	for _, n := range c.nodes {
+		if t := n.providerRef; t != nil && c.providerName != "" && t.RootName() != c.providerName {
+			wrong = append(wrong, &hcl.Diagnostic{Severity: hcl.DiagError, Subject: t.SourceRange().Ptr(), Summary: "Unknown provider", Detail: fmt.Sprintf("A second provider, %q, is not supported.", t.RootName())})
 		}
 	}
-	return nil
-}
-
-// checkFunctions looks even where try or a condition would hide the failure.
-func checkFunctions(root *hclsyntax.Body) error {
-	return errorOf(hclsyntax.VisitAll(root, func(n hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := n.(*hclsyntax.FunctionCallExpr); ok {
-			if _, ok := functions[planning][call.Name]; !ok {
-				return hcl.Diagnostics{{
-					Severity: hcl.DiagError, Subject: &call.NameRange,
-					Summary: "Unknown function", Detail: fmt.Sprintf("The function %q is not supported.", call.Name),
-				}}
-			}
-		}
-		return nil
-	}))
+	return c, cmp.Or(errorOf(wrong), c.sort())
 }
 
 func sortedAttributes(b *hclsyntax.Body) []*hclsyntax.Attribute {
@@ -218,6 +184,8 @@ func (c *config) addResource(b *hclsyntax.Block) (err error) {
 	n := &node{address: b.Labels[0] + "." + b.Labels[1], at: b.TypeRange, body: b.Body, provider: defaultProvider}
 	schemaOf, ok := c.schemas.resources[b.Labels[0]]
 	switch {
+	case !hclsyntax.ValidIdentifier(b.Labels[1]):
+		return errorAt(b.LabelRanges[1], "%q is not a valid resource name", b.Labels[1])
 	case !ok && b.Labels[0] == "terraform_data":
 		return errorAt(b.LabelRanges[0], `the resource type "terraform_data" is not supported: write unknown(v) for a value that is unknown at plan`)
 	case !ok:

@@ -17,13 +17,14 @@ func (n *node) takeMetaArguments(body *hclsyntax.Body) (dependsOn []hcl.Traversa
 	at := n.at
 	if a := takeAttribute(body, "provider"); a != nil {
 		t, diags := hcl.AbsTraversalForExpr(a.Expr)
-		if diags.HasErrors() || len(t) > 2 {
+		var alias hcl.TraverseAttr
+		if len(t) == 2 {
+			alias, _ = t[1].(hcl.TraverseAttr)
+		}
+		if diags.HasErrors() || len(t) > 1 && alias.Name == "" {
 			return nil, errorAt(a.NameRange, "provider must be written as NAME or NAME.ALIAS")
 		}
-		if alias, ok := t[len(t)-1].(hcl.TraverseAttr); ok {
-			n.provider += alias.Name
-		}
-		at = a.Expr.Range()
+		n.provider, n.providerRef, at = defaultProvider+alias.Name, t, a.Expr.Range()
 	}
 	n.needs = append(n.needs, reference{n.provider, at})
 	if a := takeAttribute(body, "depends_on"); a != nil {

@@ -65,6 +65,9 @@ type Report struct {
 	// Findings includes the tolerated and the accepted ones, which are marked.
 	Findings []Finding `json:"findings"`
 	Skipped  []Skip    `json:"skipped"`
+	// Untried lists, as TYPE.PATH, the attributes and blocks of covered resources that
+	// a sweep found no valid way to set. SweepOptions.Examples can help it.
+	Untried []string `json:"untried,omitempty"`
 	// Checked counts the resources that a sweep covered, or the plans that a run's steps made.
 	Checked int `json:"checked"`
 	// Incomplete marks a report that came with an error.
@@ -111,6 +114,9 @@ func (r *Report) String() string {
 	}
 	for _, s := range r.Skipped {
 		fmt.Fprintf(&b, "skipped %s\n", printable.Line(s.Resource+": "+s.Reason))
+	}
+	for _, path := range r.Untried {
+		fmt.Fprintf(&b, "found no valid way to set %s\n", printable.Line(path))
 	}
 	fmt.Fprintf(&b, "%d checked, %d skipped; %d findings, and %d more tolerated or accepted", r.Checked, len(r.Skipped), counted, len(r.Findings)-counted)
 	return b.String()

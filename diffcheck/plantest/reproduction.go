@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -68,7 +69,7 @@ func withoutSecrets(config string, s *schemas) string {
 	}
 	slices.SortFunc(secrets, func(a, b hclsyntax.Expression) int { return b.Range().Start.Byte - a.Range().Start.Byte })
 	for _, e := range secrets {
-		placeholder := `"(sensitive value)"`
+		placeholder := strconv.Quote(hiddenValue)
 		if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "unknown" {
 			placeholder = "unknown(" + placeholder + ")"
 		}

@@ -1,6 +1,7 @@
 package plantest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -44,6 +45,14 @@ type State struct {
 	Version int64  // its "schema_version"
 }
 
+func (s State) check() error {
+	var attributes map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(s.JSON), &attributes); err != nil || attributes == nil {
+		return fmt.Errorf("not a JSON object: %w", cmp.Or(err, errors.New("it is null")))
+	}
+	return nil
+}
+
 // Outcome is what a step did. The maps are by address.
 type Outcome struct {
 	// Planned and Next are the actions other than NoOp in the first and the last plan.
@@ -61,7 +70,9 @@ type Outcome struct {
 // diagnostic of the provider. The report is never nil.
 func Run(ctx context.Context, p Provider, steps ...Step) (*Report, error) {
 	defer silence()()
-	r := &run{source: p.source, report: &Report{}}
+	life, end := context.WithCancel(ctx)
+	defer end()
+	r := &run{life: life, source: p.source, report: &Report{}}
 	for i, step := range steps {
 		r.steps = steps[:i+1]
 		err := r.step(ctx, step, fmt.Sprintf("step%d.tf", i+1))
@@ -99,17 +110,21 @@ var errStopped = errors.New("stopped by a finding")
 
 // run is what lasts from step to step.
 type run struct {
-	source *source
-	steps  []Step
-	report *Report
-	state  []*stored // each after those it needs
-	seen   map[diffcheck.Finding]bool
-	shown  []func() string // each step's HCL, without sensitive values
+	life    context.Context // for configuring: SDKv2 keeps a goroutine until it ends
+	source  *source
+	steps   []Step
+	report  *Report
+	state   []*stored // each after those it needs
+	seen    map[diffcheck.Finding]bool
+	shown   []func() string // each step's HCL, without sensitive values
+	secrets secrets
 }
 
 // stored is a resource in the state.
 type stored struct {
 	address, provider string
+	createFirst       bool
+	writer            *source // the release of the provider that wrote it
 	State
 	object // its value is not used: a provider decodes the JSON itself
 }
@@ -131,7 +146,7 @@ func (r *run) record(address string, found ...diffcheck.Finding) error {
 	for _, f := range found {
 		if f.Address = address; !r.seen[f] {
 			r.seen[f] = true
-			r.report.Findings = append(r.report.Findings, Finding{Finding: f, Steps: slices.Clone(r.steps), Reproduction: reproduction(r.steps, r.shown)})
+			r.report.Findings = append(r.report.Findings, Finding{Finding: r.secrets.guard(f), Steps: slices.Clone(r.steps), Reproduction: reproduction(r.steps, r.shown)})
 		}
 	}
 	if fatal(found) {
@@ -149,7 +164,7 @@ func (r *run) blame(address string, err error) error {
 	case err == nil, errors.Is(err, errStopped):
 		return err
 	}
-	return fmt.Errorf("%s: %w", address, err)
+	return fmt.Errorf("%s: %w", address, r.secrets.guardError(err))
 }
 
 func crashFinding(c *crashError) diffcheck.Finding {
@@ -159,9 +174,6 @@ func crashFinding(c *crashError) diffcheck.Finding {
 func (r *run) step(ctx context.Context, step Step, filename string) error {
 	if step.Provider != nil {
 		r.source = step.Provider.source
-		for _, s := range r.state {
-			s.identity = nil // its schema may have changed, and Read supplies it again
-		}
 	}
 	r.shown = append(r.shown, func() string { return "" })
 	validator, err := r.source.start(ctx)
@@ -221,8 +233,8 @@ func (r *run) seed(c *config, step Step) error {
 			return fmt.Errorf("the State field names %q: expected TYPE.NAME, with one of the provider's resource types", address)
 		}
 		s := &stored{address: address, provider: defaultProvider, State: step.State[address]}
-		if err := json.Unmarshal([]byte(s.JSON), new(map[string]json.RawMessage)); err != nil {
-			return fmt.Errorf("the State of %s is not a JSON object: %w", address, err)
+		if err := s.check(); err != nil {
+			return fmt.Errorf("the State of %s: %w", address, err)
 		}
 		r.state = append(slices.DeleteFunc(r.state, func(s *stored) bool { return s.address == address }), s)
 	}

@@ -40,14 +40,29 @@ type SweepOptions struct {
 	// Budget is the most requests to spend on searching one resource; a request
 	// counts more if the schema is large. The default is 3,000.
 	Budget int
-	// Timeout ends the work on one resource, which is then skipped. The default is
-	// a minute. A single request gets a sixth of it.
+	// Timeout ends the work on one resource, which is then skipped. A single request
+	// gets a sixth of it. The default is three minutes, and ten seconds for a request.
 	Timeout time.Duration
 	// Parallelism is how many resources are swept at once. The default is GOMAXPROCS.
 	Parallelism int
 	// Progress gets a line for each finished resource. The default is standard
 	// error, once the sweep has taken ten seconds.
 	Progress io.Writer
+}
+
+// settings are the options with their defaults filled in.
+type settings struct {
+	SweepOptions
+	requestTimeout time.Duration
+}
+
+func (o SweepOptions) settings() settings {
+	s := settings{o, o.Timeout / 6}
+	if o.Timeout <= 0 {
+		s.Timeout, s.requestTimeout = 3*time.Minute, 10*time.Second
+	}
+	s.Budget, s.Parallelism = cmp.Or(max(o.Budget, 0), 3000), cmp.Or(max(o.Parallelism, 0), runtime.GOMAXPROCS(0))
+	return s
 }
 
 // Sweep looks for inconsistent plans, from the provider's schema alone. For each
@@ -61,15 +76,14 @@ type SweepOptions struct {
 func Sweep(ctx context.Context, p Provider, opts SweepOptions) (*Report, error) {
 	defer silence()()
 	report := &Report{}
-	if err := sweep(ctx, p.source, opts, report); err != nil {
+	if err := sweep(ctx, p.source, opts.settings(), report); err != nil {
 		report.Incomplete = true
 		return report, fmt.Errorf("plantest: %w", err)
 	}
 	return report, nil
 }
 
-func sweep(ctx context.Context, src *source, opts SweepOptions, report *Report) error {
-	opts.Budget, opts.Timeout = cmp.Or(max(opts.Budget, 0), 3000), cmp.Or(max(opts.Timeout, 0), time.Minute)
+func sweep(ctx context.Context, src *source, opts settings, report *Report) error {
 	first, err := startPair(ctx, src, opts)
 	if err != nil {
 		return err
@@ -86,11 +100,14 @@ func sweep(ctx context.Context, src *source, opts SweepOptions, report *Report) 
 	close(queue)
 	progress := newProgress(opts.Progress, len(names))
 	var workers sync.WaitGroup
-	for range min(cmp.Or(max(opts.Parallelism, 0), runtime.GOMAXPROCS(0)), len(names)) {
+	for range min(opts.Parallelism, len(names)) {
 		workers.Add(1)
 		go func(servers *pair) {
 			defer workers.Done()
 			for i := range queue {
+				if ctx.Err() != nil {
+					return
+				}
 				if servers == nil {
 					if servers, errs[i] = startPair(ctx, src, opts); errs[i] != nil {
 						return
@@ -113,6 +130,7 @@ func sweep(ctx context.Context, src *source, opts SweepOptions, report *Report) 
 		if r.skipped != "" {
 			report.Skipped = append(report.Skipped, Skip{names[i], r.skipped})
 		}
+		report.Untried = append(report.Untried, r.untried...)
 		if r.covered {
 			report.Checked++
 		}
@@ -133,6 +151,11 @@ func (o SweepOptions) check(s *schemas) ([]string, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.States)) {
 		known("States", name)
+		for i, state := range o.States[name] {
+			if err := state.check(); err != nil {
+				errs = append(errs, fmt.Errorf("SweepOptions.States[%q][%d]: %w", name, i, err))
+			}
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.Examples)) {
 		errs = append(errs, checkExample(s, key, o.Examples[key]))
@@ -144,11 +167,15 @@ func (o SweepOptions) check(s *schemas) ([]string, error) {
 }
 
 // pair is the provider as it is during plan and during apply.
-type pair struct{ planning, applying *instance }
+type pair struct {
+	planning, applying *instance
+	secrets            secrets // of its configuration
+}
 
-func startPair(ctx context.Context, src *source, opts SweepOptions) (*pair, error) {
+func startPair(ctx context.Context, src *source, opts settings) (*pair, error) {
 	ctx, cancel := context.WithTimeout(ctx, opts.Timeout)
 	defer cancel()
+	var known secrets
 	start := func(p phase) (*instance, error) {
 		in, err := src.start(ctx)
 		if err != nil || opts.ProviderConfig == "" {
@@ -167,16 +194,17 @@ func startPair(ctx context.Context, src *source, opts SweepOptions) (*pair, erro
 		if err != nil {
 			return nil, err
 		}
+		known.note(c.nodes[defaultProvider].schema, config)
 		// The provider may keep this context, so it must outlive the start.
 		_, err = guarded(ctx, "ConfigureProvider", func() (bool, error) { return true, in.setUp(context.WithoutCancel(ctx), config) })
-		return in, err
+		return in, known.guardError(err)
 	}
 	first, err := start(planning)
 	if err != nil || opts.ProviderConfig == "" {
-		return &pair{first, first}, err
+		return &pair{first, first, nil}, err
 	}
 	second, err := start(applying)
-	return &pair{first, second}, err
+	return &pair{first, second, known}, err
 }
 
 func newProgress(w io.Writer, total int) func(string, sweepResult) {

@@ -1,12 +1,13 @@
 package plantest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/draft"
 )
 
 // example is the best probe so far for one fault.
@@ -18,21 +19,46 @@ type example struct {
 	robust bool
 }
 
+// faultKey tells apart the crashes that a baseline takes for one.
+type faultKey struct {
+	identity
+	site string
+}
+
+func (a faultKey) compare(b faultKey) int {
+	return cmp.Or(a.identity.compare(b.identity), strings.Compare(a.site, b.site))
+}
+
+func (s *sweeper) keyOf(f diffcheck.Finding) faultKey {
+	key := faultKey{identity: identify(s.schema.name, f)}
+	if f.Check == diffcheck.CheckCrash {
+		key.site = site(f.Detail)
+	}
+	return key
+}
+
 func (s *sweeper) tryAll(probes []probe) {
 	for _, p := range probes {
 		s.try(p)
 	}
 }
 
-// try runs a probe, and keeps it for each fault that has no better one.
+type probeKey struct {
+	before, after string
+	given         *realState
+}
+
+// try runs a probe once, and keeps it for each fault that has no better one.
 func (s *sweeper) try(p probe) {
-	if s.stop != nil {
+	key := probeKey{p.before.Fingerprint(), p.after.Fingerprint(), p.given}
+	if s.stop != nil || s.tried[key] {
 		return
 	}
+	s.tried[key] = true
 	var fromBare []example
 	triedBare := p.before == nil
 	for _, e := range s.cycle(p, typical) {
-		id := identify(s.schema.name, e.Finding)
+		id := s.keyOf(e.Finding)
 		known := s.cases[id]
 		if known != nil && (known.robust && (p.given == nil || known.before == nil) || e.Tolerated) {
 			continue
@@ -46,9 +72,9 @@ func (s *sweeper) try(p probe) {
 	}
 }
 
-func (s *sweeper) find(examples []example, id identity) *example {
+func (s *sweeper) find(examples []example, id faultKey) *example {
 	for i, e := range examples {
-		if identify(s.schema.name, e.Finding) == id {
+		if s.keyOf(e.Finding) == id {
 			return &examples[i]
 		}
 	}
@@ -75,7 +101,8 @@ func (s *sweeper) cycle(p probe, f flavour) (examples []example) {
 	switch {
 	case errors.As(err, &refusal) && !hidden.IsWhollyKnown():
 		if _, err := s.plan(s.applying, from.object, revealed); err == nil {
-			found = refusalFindings(refusal)
+			// The SDKs' own refusals strike every provider alike, and none can help them.
+			found = slices.DeleteFunc(refusalFindings(refusal), func(f diffcheck.Finding) bool { return f.Fault == diffcheck.FaultSDK })
 		}
 	case err == nil && c.action != diffcheck.NoOp && !fatal(found):
 		var late []diffcheck.Finding
@@ -90,7 +117,7 @@ func (s *sweeper) cycle(p probe, f flavour) (examples []example) {
 		found = append(found, crashFinding(crash))
 	}
 	// Most cycles find nothing, and so are spared this request.
-	if slices.ContainsFunc(found, func(f diffcheck.Finding) bool { return !f.Tolerated || s.cases[identify(s.schema.name, f)] == nil }) {
+	if slices.ContainsFunc(found, func(f diffcheck.Finding) bool { return !f.Tolerated || s.cases[s.keyOf(f)] == nil }) {
 		if err := s.validate(s.applying, revealed); errors.As(err, &refusal) || s.stop != nil {
 			return nil
 		}
@@ -112,51 +139,4 @@ func oncePerFault(found []diffcheck.Finding) (kept []diffcheck.Finding) {
 		}
 	}
 	return kept
-}
-
-// findUnstable plans the same input many times, where a hash may range over a map.
-// Everywhere else such maps get one entry, so that chance spoils no other finding.
-func (s *sweeper) findUnstable(base *draft.Draft, subjects []subject) {
-	s.repeat(probe{after: base}, 3, "")
-	for _, sub := range subjects {
-		if sub.slot.Kind != draft.Map || !sub.slot.InSet() {
-			continue
-		}
-		wide := sub.with
-		for i := range 4 {
-			wide = wide.With(sub.at.To(draft.ElementKey(i)), s.minimal(sub.slot.Elem, i))
-		}
-		if s.validate(s.applying, wide.Value(false)) == nil {
-			s.repeat(probe{before: wide, after: wide}, 40, "."+sub.at[0])
-			s.repeat(probe{after: wide}, 20, "."+sub.at[0])
-		}
-	}
-}
-
-// repeat names path as the place, since where two plans differ is chance.
-func (s *sweeper) repeat(p probe, times int, path string) {
-	from, config := s.prior(p, typical), p.after.Value(false)
-	if from.err != nil {
-		return
-	}
-	c, err := s.plan(s.applying, from.object, config)
-	for ; err == nil && times > 0; times-- {
-		var found []diffcheck.Finding
-		err = s.ask(func(ctx context.Context) (err error) {
-			found, err = s.applying.unstable(ctx, request{schema: s.schema, prior: from.object, config: config}, c, 1)
-			return err
-		})
-		for _, f := range found {
-			if f.Detail = ""; path != "" {
-				f.Path, f.Cause = path, diffcheck.CauseUnstableSetHash
-			}
-			if id := identify(s.schema.name, f); s.cases[id] == nil {
-				s.cases[id] = &example{probe: p, Finding: f}
-			}
-		}
-		if len(found) > 0 {
-			s.budget -= (times - 1) * s.cost // what follows must not depend on how soon it showed
-			return
-		}
-	}
 }

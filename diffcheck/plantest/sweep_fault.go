@@ -1,6 +1,7 @@
 package plantest
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ func (e *example) fault() diffcheck.Fault {
 	if !e.first.legacy {
 		return diffcheck.FaultProvider
 	}
+	if e.overlookedIn() != "" {
+		return diffcheck.FaultSDK
+	}
 	fault := diffcheck.FaultProvider
 	for at, part := range e.after.All() {
 		top := e.after.At(at[:1]).Shape
@@ -28,6 +32,27 @@ func (e *example) fault() diffcheck.Fault {
 		}
 	}
 	return fault
+}
+
+var wasZero = regexp.MustCompile(`^(was cty\.(False|NumberIntVal\(0\)|StringVal\(""\)), but now cty|block count changed from 0 )`)
+
+// overlookedIn names the list of blocks whose only change is an unknown in place
+// of a zero, or is empty. SDKv2 takes the two for equal, and skips the whole list.
+func (e *example) overlookedIn() string {
+	if e.Check != diffcheck.CheckFinalPlan || !e.first.legacy || e.before == nil || !wasZero.MatchString(e.Message) {
+		return ""
+	}
+	for at, part := range e.after.All() {
+		top := e.before.At(at[:1])
+		if !part.Hidden || len(at) < 3 || top == nil || !top.Shape.Block || top.Shape.Kind != draft.List || part.Shape.InSet() ||
+			"."+part.Shape.Path() != indexStep.ReplaceAllString(e.Path, "") {
+			continue
+		}
+		if e.after.With(at, e.before.At(at)).At(at[:1]).Value(true).RawEquals(top.Value(true)) {
+			return at[0]
+		}
+	}
+	return ""
 }
 
 // lostUnknown: SDKv2 plans the old value for an unknown Optional+Computed set or

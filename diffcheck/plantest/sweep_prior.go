@@ -19,11 +19,6 @@ const (
 	bare
 )
 
-type realState struct {
-	State
-	value cty.Value
-}
-
 type priorKey struct {
 	config string
 	flavour
@@ -43,12 +38,12 @@ func (s *sweeper) prior(p probe, f flavour) prior {
 	case !p.before.Sound():
 		return prior{err: errors.New("not a configuration")}
 	}
-	config := p.before.Value(false)
-	key := priorKey{config.GoString(), f}
+	key := priorKey{p.before.Fingerprint(), f}
 	if known, ok := s.priors[key]; ok {
 		return known
 	}
 	var c change
+	config := p.before.Value(false)
 	err := s.validate(s.applying, config)
 	if err == nil {
 		c, err = s.plan(s.applying, object{value: s.schema.null()}, config)

@@ -1,10 +1,7 @@
 package plantest
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -211,80 +208,4 @@ func (s *sweeper) updates(sub subject) (probes []probe) {
 			probe{after: grown.Hide(sub.at).Hide(holder.Place().To(second[0]).To(sub.slot.Name))}, probe{after: twin.Hide(sub.at)})
 	}
 	return probes
-}
-
-// crowded hides each slot while as many others as possible are set, which tries
-// at once all the pairs in which one attribute's logic reads another.
-func (s *sweeper) crowded(base *draft.Draft, subjects []subject) {
-	full := base
-	for _, sub := range subjects {
-		if next := s.graft(full, sub); s.stop == nil && next != full {
-			if _, err := s.plan(s.applying, object{value: s.schema.null()}, next.Value(false)); err == nil && s.validate(s.applying, next.Value(false)) == nil {
-				full = next
-			}
-		}
-	}
-	changed := full
-	for _, sub := range subjects {
-		if len(sub.companions) > 0 && full.At(sub.companions[0].at) != nil {
-			changed = full.With(sub.companions[0].at, sub.companions[0].other)
-		}
-		if full.At(sub.at) != nil && sub.slot.CanHide() {
-			s.tryAll([]probe{{after: full.Hide(sub.at)}, {before: full, after: changed.Hide(sub.at)}})
-		}
-	}
-}
-
-// graft returns d with sub's slot set as in sub's own configuration.
-func (s *sweeper) graft(d *draft.Draft, sub subject) *draft.Draft {
-	for i := range sub.at {
-		if at := sub.at[:i+1]; d.At(at) == nil {
-			return d.With(at, sub.with.At(at))
-		}
-	}
-	return d
-}
-
-// pairs hides one slot while another is added, removed, changed or hidden too.
-func (s *sweeper) pairs(subjects []subject) {
-	if len(subjects) < 2 {
-		return
-	}
-	for range min(4*len(subjects)*len(subjects), max(200, 4*len(subjects))) {
-		a, b := subjects[s.random.IntN(len(subjects))], subjects[s.random.IntN(len(subjects))]
-		reveals := slices.Concat(a.reveals(), hidings(a.other))
-		if s.stop != nil || len(reveals) == 0 || a.slot.Within(b.slot) || b.slot.Within(a.slot) {
-			continue
-		}
-		both := s.graft(a.with, b)
-		theirs := slices.Concat([]*draft.Draft{both.At(b.at), nil, b.other}, b.reveals())
-		p := probe{after: both.With(a.at, reveals[s.random.IntN(len(reveals))]).With(b.at, theirs[s.random.IntN(len(theirs))])}
-		p.before = []*draft.Draft{nil, both, both, a.with, both.With(a.at, nil)}[s.random.IntN(5)]
-		s.try(p)
-	}
-}
-
-// fromRealStates hides each part of the configurations behind the author's states.
-func (s *sweeper) fromRealStates() error {
-	for i, state := range s.opts.States[s.schema.name] {
-		given := &realState{State: state}
-		if err := s.ask(func(ctx context.Context) (err error) {
-			given.value, err = s.planning.upgradeState(ctx, s.schema, state)
-			return err
-		}); err != nil || given.value.IsNull() {
-			return fmt.Errorf("covered in part: state %d of SweepOptions.States cannot be read: %w", i+1, cmp.Or(err, errors.New("it is null")))
-		}
-		config, err := s.repair(draft.FromState(s.root, given.value), s.root)
-		if err != nil {
-			return fmt.Errorf("covered in part: state %d of SweepOptions.States gives no valid configuration: %w", i+1, err)
-		}
-		for at, part := range config.All() {
-			if part.Shape.CanHide() {
-				s.try(probe{given: given, after: config.Hide(at)})
-				s.try(probe{given: given, after: config.With(at, s.varied(part)).Hide(at)})
-				s.try(probe{given: given, after: config.Edit(at, toNull).Hide(at)})
-			}
-		}
-	}
-	return nil
 }

@@ -19,6 +19,7 @@ var (
 	tooMany    = regexp.MustCompile(`(?i)conflict|only one of|can ?not be (specified|set|used|configured)|can't be (specified|set|used)|mutually exclusive|\d+ attributes specified|must not be (specified|set)|not allowed (when|with|if)|unconfigurable|read-only`)
 	tooFew     = regexp.MustCompile(`(?i)must be (specified|set|configured|provided|defined|present)|(is|are) required|missing|no attribute specified|must (specify|set|provide|have a configuration)|at least one|exactly one|configured together`)
 	tooShort   = regexp.MustCompile(`(?i)(?:requires|at least) (\d+) (?:item|element)`)
+	allowed    = regexp.MustCompile(`one of:? \[[^\]]*\]`)
 	identifier = regexp.MustCompile(`[a-z][a-z0-9_]*`)
 )
 
@@ -160,6 +161,7 @@ func mentions(text string, at *draft.Shape) (found []*draft.Shape) {
 func (s *sweeper) changeValue(d *draft.Draft, at draft.Place, text string) *draft.Draft {
 	var best draft.Place
 	bestScore := 0
+	complaint := allowed.ReplaceAllString(text, "") // a value in that list is not the one refused
 	names := identifier.FindAllString(text, 200)
 	for p, leaf := range d.All() {
 		if leaf.Shape.Kind != draft.Leaf || len(p) < len(at) || !slices.Equal(p[:len(at)], at) || len(s.candidates(leaf.Shape).texts) < 2 {
@@ -169,7 +171,7 @@ func (s *sweeper) changeValue(d *draft.Draft, at draft.Place, text string) *draf
 		if slices.Contains(names, leaf.Shape.Named().Name) {
 			score += 2
 		}
-		if value := textOf(leaf.Leaf); len(value) > 2 && strings.Contains(text, value) {
+		if value := textOf(leaf.Leaf); len(value) > 2 && strings.Contains(complaint, value) {
 			score += 3
 		}
 		// Among equals, take turns.

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -20,6 +18,7 @@ import (
 type sweepResult struct {
 	findings         []Finding
 	skipped          string
+	untried          []string
 	covered, spoiled bool
 }
 
@@ -27,7 +26,7 @@ type sweepResult struct {
 type sweeper struct {
 	ctx context.Context
 	*pair
-	opts   SweepOptions
+	opts   settings
 	schema *schema
 	root   *draft.Shape
 	random *rand.Rand
@@ -36,22 +35,30 @@ type sweeper struct {
 	stop         error // why no further request is made
 	planned      bool  // some plan has succeeded
 	crashes      []*crashError
+	metaSites    map[string]bool
+	gaps         []string // why it is covered only in part
+	untried      []string
+	secrets      secrets
 
-	values map[*draft.Shape]*candidates
-	priors map[priorKey]prior
-	cases  map[identity]*example
+	states     []*realState
+	fromStates map[*draft.Shape][]string
+	values     map[*draft.Shape]*candidates
+	tried      map[probeKey]bool
+	priors     map[priorKey]prior
+	cases      map[faultKey]*example
 }
 
 var errBudget = errors.New("the budget is spent")
 
-func sweepResource(ctx context.Context, servers *pair, name string, opts SweepOptions) (r sweepResult) {
-	ctx, cancel := context.WithTimeout(ctx, opts.Timeout)
+func sweepResource(ctx context.Context, servers *pair, name string, opts settings) (r sweepResult) {
+	ctx, cancel := context.WithTimeoutCause(ctx, opts.Timeout, fmt.Errorf("not finished within the timeout of %s", opts.Timeout))
 	defer cancel()
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(name)) // it cannot fail
 	s := &sweeper{
 		ctx: ctx, pair: servers, opts: opts, budget: opts.Budget, random: rand.New(rand.NewPCG(opts.Seed, hash.Sum64())),
-		values: map[*draft.Shape]*candidates{}, priors: map[priorKey]prior{}, cases: map[identity]*example{},
+		values: map[*draft.Shape]*candidates{}, priors: map[priorKey]prior{}, cases: map[faultKey]*example{},
+		tried: map[probeKey]bool{}, metaSites: map[string]bool{}, fromStates: map[*draft.Shape][]string{}, secrets: slices.Clone(servers.secrets),
 	}
 	err := func() (err error) {
 		defer safe.Recover(&err, "the sweep")
@@ -64,24 +71,19 @@ func sweepResource(ctx context.Context, servers *pair, name string, opts SweepOp
 		if err = s.search(); s.needsMeta() {
 			return fmt.Errorf("it needs a configured provider (nil meta): set ProviderConfig; %w", s.crashes[0])
 		}
-		r.findings = s.findings()
+		r.findings, r.untried = s.findings(), s.untried
+		if err == nil && len(s.gaps) > 0 {
+			err = errors.New("covered in part: " + strings.Join(s.gaps, "; "))
+		}
 		return err
 	}()
 	if r.spoiled = len(s.crashes) > 0; s.stop != nil && !errors.Is(s.stop, errBudget) {
 		err, r.spoiled = s.stop, true
 	}
 	if r.covered = s.planned; err != nil {
-		r.skipped = err.Error()
+		r.skipped = s.secrets.guardError(err).Error()
 	}
 	return r
-}
-
-// needsMeta reports that every plan died as one does on a nil meta.
-func (s *sweeper) needsMeta() bool {
-	return s.opts.ProviderConfig == "" && !s.planned && len(s.crashes) > 0 && !slices.ContainsFunc(s.crashes, func(c *crashError) bool {
-		err, ok := c.value.(runtime.Error)
-		return !ok || !strings.Contains(err.Error(), "nil pointer dereference") && !strings.Contains(err.Error(), "interface conversion")
-	})
 }
 
 // ask makes some requests, within the budget and the time limit.
@@ -92,7 +94,7 @@ func (s *sweeper) ask(requests func(ctx context.Context) error) error {
 	if s.stop != nil {
 		return s.stop
 	}
-	ctx, cancel := context.WithTimeout(s.ctx, s.opts.Timeout/6)
+	ctx, cancel := context.WithTimeout(s.ctx, s.opts.requestTimeout)
 	defer cancel()
 	err := requests(ctx)
 	var crash *crashError
@@ -100,9 +102,9 @@ func (s *sweeper) ask(requests func(ctx context.Context) error) error {
 	case errors.As(err, &crash):
 		s.crashes = append(s.crashes, crash)
 	case err != nil && s.ctx.Err() != nil:
-		s.stop = fmt.Errorf("not finished within the timeout of %s", s.opts.Timeout)
+		s.stop = context.Cause(s.ctx)
 	case err != nil && ctx.Err() != nil:
-		s.stop = fmt.Errorf("the provider hangs: a request took more than %s: %w", s.opts.Timeout/6, err)
+		s.stop = fmt.Errorf("the provider hangs: a request took more than %s: %w", s.opts.requestTimeout, err)
 	}
 	return err
 }
@@ -117,56 +119,10 @@ func (s *sweeper) plan(in *instance, from object, config cty.Value) (c change, e
 		return err
 	})
 	s.planned = s.planned || err == nil
+	if crash := (*crashError)(nil); errors.As(err, &crash) && !from.value.IsNull() && config.IsWhollyKnown() {
+		s.noteUpdateCrash(crash)
+	}
 	return c, err
-}
-
-// search goes from the probes that find most to those that find least, so that a
-// budget cuts off the least useful. Its error says what was not covered.
-func (s *sweeper) search() error {
-	base, err := s.repair(s.minimal(s.root, 0), nil)
-	var crash *crashError
-	if err != nil && !errors.As(err, &crash) {
-		return fmt.Errorf("found no configuration that it accepts; give SweepOptions.Examples for: %w", err)
-	}
-	s.try(probe{after: base})
-	// SDKv2 fails on any unknown timeout in every resource alike, which would bury the rest.
-	slots := slices.DeleteFunc(s.root.Slots(), s.isTimeouts)
-	var subjects []subject
-	for i, slot := range slots {
-		if sub, ok := s.subject(base, slot); ok {
-			subjects = append(subjects, sub)
-			s.tryAll(sub.creates())
-		}
-		if s.stop != nil {
-			return fmt.Errorf("covered in part: the budget was spent after %d of %d attributes and blocks; raise SweepOptions.Budget", i, len(slots))
-		}
-		if !s.planned && len(s.crashes) > 20 {
-			break
-		}
-	}
-	if !s.planned {
-		return fmt.Errorf("no plan succeeded: %w", err)
-	}
-	if err := s.fromRealStates(); err != nil {
-		return err
-	}
-	s.findUnstable(base, subjects)
-	s.findCompanions(subjects)
-	for _, sub := range subjects {
-		s.tryAll(s.updates(sub))
-	}
-	s.crowded(base, subjects)
-	s.pairs(subjects)
-	return nil
-}
-
-func (s *sweeper) findings() (all []Finding) {
-	for _, id := range slices.SortedFunc(maps.Keys(s.cases), identity.compare) {
-		if e := s.shrink(id, s.cases[id]); e != nil {
-			all = append(all, s.describe(e))
-		}
-	}
-	return all
 }
 
 func (s *sweeper) isTimeouts(shape *draft.Shape) bool {

@@ -3,9 +3,6 @@ package plantest
 import (
 	"errors"
 	"iter"
-	"strings"
-
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/internal/draft"
@@ -16,7 +13,7 @@ const shrinkBudget = 300
 
 // shrink takes out of an example whatever its fault does not need. It returns nil
 // if the fault was chance, and so is already reported as an unstable plan.
-func (s *sweeper) shrink(id identity, e *example) *example {
+func (s *sweeper) shrink(id faultKey, e *example) *example {
 	if e.Tolerated || e.Check == diffcheck.CheckUnstablePlan || s.stop != nil && !errors.Is(s.stop, errBudget) {
 		return e
 	}
@@ -81,41 +78,6 @@ func simplifications(p probe) iter.Seq[func(probe) probe] {
 			}
 		}
 	}
-}
-
-const sweptName = "test"
-
-func (s *sweeper) describe(e *example) Finding {
-	f := Finding{Finding: e.Finding, InventedState: e.before != nil}
-	f.Address = s.schema.name + "." + sweptName
-	if f.Check == diffcheck.CheckFinalPlan {
-		f.Fault = e.fault()
-	}
-	step := func(d *draft.Draft) Step {
-		config := d.HCL(s.schema.name, sweptName)
-		if s.opts.ProviderConfig != "" {
-			config = strings.TrimSpace(s.opts.ProviderConfig) + "\n\n" + config
-		}
-		return Step{Config: config}
-	}
-	if e.before != nil {
-		f.Steps = append(f.Steps, step(e.before))
-		if from := s.priors[priorKey{e.before.Value(false).GoString(), typical}]; from.err == nil {
-			data, _ := ctyjson.Marshal(from.value, s.schema.ty) // it is wholly known
-			f.PriorState = &State{string(data), s.schema.version}
-		}
-	}
-	last := step(e.after)
-	if e.given != nil {
-		last.State = map[string]State{f.Address: e.given.State}
-	}
-	f.Steps = append(f.Steps, last)
-	var shown []func() string
-	for _, step := range f.Steps {
-		shown = append(shown, func() string { return withoutSecrets(step.Config, s.planning.schemas) })
-	}
-	f.Reproduction = reproduction(f.Steps, shown)
-	return f
 }
 
 // pinned returns d with the values that the invented state has for computed

@@ -73,7 +73,7 @@ func (s *sweeper) refuse(leaf *draft.Draft, message string) {
 		}
 	}
 	examples := slices.Concat(s.opts.Examples[s.schema.name+"."+leaf.Shape.Path()], s.opts.Examples[leaf.Shape.Named().Name])
-	c.prefer(leaf.Shape.Type, slices.Concat(examples, hints))
+	c.prefer(leaf.Shape.Type, slices.Concat(examples, s.fromStates[leaf.Shape], hints))
 }
 
 // minimal returns the smallest draft of a shape that holds something. Each

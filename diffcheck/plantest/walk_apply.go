@@ -46,7 +46,7 @@ func (w *walk) apply(ctx context.Context, changes []*planned) error {
 	}
 	w.state = nil
 	if err := destroyAll(func(p *planned) bool {
-		return (p.action == diffcheck.Delete || p.action == diffcheck.DeleteThenCreate) && w.canConfigure(p.provider)
+		return (p.action == diffcheck.Delete && !p.createFirst || p.action == diffcheck.DeleteThenCreate) && w.canConfigure(p.provider)
 	}); err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (w *walk) applyResource(ctx context.Context, p *planned) error {
 		return err
 	}
 	r := p.request
-	if r.config, err = w.eval(p.node); err != nil {
+	if r.config, err = w.configOf(p.node); err != nil {
 		return err
 	}
 	if err := in.validateConfig(ctx, p.schema, r.config); err != nil {
@@ -109,15 +109,17 @@ func (w *walk) applyResource(ctx context.Context, p *planned) error {
 		return err
 	}
 	prior := p.prior.value
-	if final.action == diffcheck.NoOp {
+	switch final.action {
+	case diffcheck.NoOp:
 		return w.store(p, p.prior)
-	} else if final.action == diffcheck.Create {
+	case diffcheck.Create:
 		prior = p.schema.null()
 	}
 	result, err := in.askApply(ctx, p.schema, prior, final.planned, r.config)
 	if err != nil {
 		return err
 	}
+	w.secrets.note(p.schema, result.value)
 	if found, err = diffcheck.Result(p.schema.block, final.planned.value, result.value); err != nil {
 		return err
 	}
@@ -130,6 +132,6 @@ func (w *walk) applyResource(ctx context.Context, p *planned) error {
 func (w *walk) store(p *planned, o object) error {
 	data, err := ctyjson.Marshal(o.value, p.schema.ty)
 	w.values[p.address] = o.value
-	w.state = append(w.state, &stored{p.address, p.provider, State{string(data), p.schema.version}, object{cty.NilVal, o.private, o.identity}})
+	w.state = append(w.state, &stored{p.address, p.provider, p.createFirst, w.source, State{string(data), p.schema.version}, object{cty.NilVal, o.private, o.identity}})
 	return err
 }

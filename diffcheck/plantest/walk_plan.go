@@ -2,9 +2,7 @@ package plantest
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -12,138 +10,13 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 )
 
-// walk is one pass over a configuration, with provider instances of its own.
-type walk struct {
-	*run
-	*scope
-	values    map[string]cty.Value // of the resources, so far
-	instances map[string]*configured
-	spare     *instance // started, and not yet configured
-	changes   []*planned
-}
-
-type configured struct {
-	*instance
-	known bool // its configuration is wholly known
-}
-
-// planned is the plan for one address. Its node is nil for a deletion.
-type planned struct {
-	address, provider string
-	node              *node
-	request
-	change
-	open bool // an input is unknown
-}
-
-func (r *run) newWalk(c *config, p phase) *walk {
-	values := map[string]cty.Value{}
-	return &walk{run: r, scope: c.scope(p, values), values: values, instances: map[string]*configured{}}
-}
-
-// provider configures a provider when it is first needed, so one that no
-// resource uses is never configured.
-func (w *walk) provider(ctx context.Context, address string) (*configured, error) {
-	if in := w.instances[address]; in != nil {
-		return in, nil
-	}
-	n := w.config.nodes[address]
-	if n == nil {
-		return nil, fmt.Errorf("the configuration no longer has %s, which is needed to delete it", address)
-	}
-	config, err := w.eval(n)
-	if err != nil {
-		return nil, err
-	}
-	in := w.spare
-	if w.spare = nil; in == nil {
-		if in, err = w.source.start(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if err := in.setUp(ctx, config); err != nil {
-		return nil, w.unlessKnown(n, config, err, func(known cty.Value) error {
-			fresh, err := w.source.start(ctx)
-			if err != nil {
-				return err
-			}
-			return fresh.setUp(ctx, known)
-		})
-	}
-	w.instances[address] = &configured{in, config.IsWhollyKnown()}
-	return w.instances[address], nil
-}
-
-// unlessKnown makes a finding of a refusal that goes away once config is known.
-func (w *walk) unlessKnown(n *node, config cty.Value, err error, retry func(known cty.Value) error) error {
-	var refusal *diagnosticsError
-	if !errors.As(err, &refusal) || config.IsWhollyKnown() {
-		return err
-	}
-	revealed, evalErr := w.config.scope(applying, w.values).eval(n)
-	if evalErr != nil || retry(withStandIns(revealed)) != nil {
-		return err
-	}
-	return w.record(display(n.address), refusalFindings(refusal)...)
-}
-
-func refusalFindings(refusal *diagnosticsError) (found []diffcheck.Finding) {
-	for _, d := range refusal.list {
-		found = append(found, diffcheck.Finding{
-			Check: diffcheck.CheckFailsWhenUnknown, Path: formatPath(fromAttributePath(d.Attribute)), Message: diagnosticText(d),
-		})
-	}
-	slices.SortFunc(found, func(a, b diffcheck.Finding) int { return strings.Compare(a.String(), b.String()) })
-	return found
-}
-
-// withStandIns fills in what only another resource's apply could reveal.
-func withStandIns(config cty.Value) cty.Value {
-	filled, _ := cty.Transform(config, func(_ cty.Path, v cty.Value) (cty.Value, error) {
-		switch ty := v.Type(); {
-		case v.IsKnown():
-			return v, nil
-		case ty == cty.String:
-			return cty.StringVal("example"), nil
-		case ty == cty.Number:
-			return cty.NumberIntVal(1), nil
-		case ty == cty.Bool:
-			return cty.True, nil
-		case ty.IsCollectionType():
-			return emptyCollection(ty, list), nil
-		}
-		return cty.NullVal(v.Type()), nil
-	})
-	return filled
-}
-
-// each visits the resources in order. After a finding it goes on with those that
-// do not depend on the resource that failed, as Terraform does.
-func (w *walk) each(visit func(n *node) error) error {
-	failed := map[string]bool{}
-	for _, n := range w.config.order {
-		if slices.ContainsFunc(n.needs, func(r reference) bool { return failed[r.address] }) {
-			failed[n.address] = true
-		} else if n.isResource() {
-			if err := w.blame(n.address, visit(n)); errors.Is(err, errStopped) {
-				failed[n.address] = true
-			} else if err != nil {
-				return err
-			}
-		}
-	}
-	if len(failed) > 0 {
-		return errStopped
-	}
-	return nil
-}
-
 // validate is terraform validate: the provider is unconfigured, and every
 // resource is unknown to the others.
 func (w *walk) validate(ctx context.Context) error {
 	blind := w.config.scope(planning, nil)
 	for _, n := range w.config.order {
-		if n.expr != nil {
+		// A provider block that no resource uses would otherwise never be read.
+		if !n.isResource() && !n.implied {
 			if _, err := blind.eval(n); err != nil {
 				return err
 			}
@@ -154,6 +27,7 @@ func (w *walk) validate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		w.secrets.note(n.schema, config)
 		check := func(v cty.Value) error { return w.spare.validateConfig(ctx, n.schema, v) }
 		return w.unlessKnown(n, config, check(config), check)
 	})
@@ -182,6 +56,12 @@ func (w *walk) current(ctx context.Context, in *configured, s *schema, address s
 	if o.value, err = in.upgradeState(ctx, s, kept.State); err != nil || o.value.IsNull() {
 		return o, err
 	}
+	w.secrets.note(s, o.value)
+	if o.identity != nil && kept.writer != w.source {
+		if o.identity, err = in.adoptIdentity(ctx, s.name, kept); err != nil {
+			return o, err
+		}
+	}
 	return in.refresh(ctx, s, o)
 }
 
@@ -204,7 +84,8 @@ func (w *walk) planResource(ctx context.Context, n *node, id string, isImport bo
 	if err != nil {
 		return err
 	}
-	if p.config, err = w.eval(n); err != nil {
+	w.secrets.note(n.schema, p.prior.value)
+	if p.config, err = w.configOf(n); err != nil {
 		return err
 	}
 	attempt := func(r request) (change, error) {
@@ -248,7 +129,7 @@ func (w *walk) planDeletion(ctx context.Context, kept *stored) error {
 	if err != nil {
 		return err
 	}
-	p := &planned{address: kept.address, provider: kept.provider, request: request{schema: s, config: s.null()}}
+	p := &planned{address: kept.address, provider: kept.provider, request: request{schema: s, config: s.null(), createFirst: kept.createFirst}}
 	if p.prior, err = w.current(ctx, in, s, kept.address); err != nil || p.prior.value.IsNull() {
 		return err
 	}

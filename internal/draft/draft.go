@@ -1,10 +1,12 @@
 package draft
 
 import (
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -103,6 +105,23 @@ func (d *Draft) walk(at Place, yield func(Place, *Draft) bool) bool {
 	return true
 }
 
+// Fingerprint is the same for drafts of one shape that hold and hide the same. It
+// is empty for nil.
+func (d *Draft) Fingerprint() string {
+	if d == nil {
+		return ""
+	}
+	var b strings.Builder
+	b.WriteByte('.')
+	for at, part := range d.All() {
+		fmt.Fprintf(&b, "%d %q %t %t ", len(at), at[len(at)-1], part.Hidden, part.Null)
+		if part.Shape.Kind == Leaf {
+			b.WriteString(part.Leaf.GoString())
+		}
+	}
+	return b.String()
+}
+
 // Sound reports whether Terraform would accept d before asking the provider.
 func (d *Draft) Sound() bool {
 	s := d.Shape
@@ -128,7 +147,7 @@ func (d *Draft) Sound() bool {
 func (d *Draft) Value(hide bool) cty.Value {
 	s := d.Shape
 	switch {
-	case hide && d.Hidden && s.loose:
+	case hide && d.Hidden && (s.loose || d.Null && s.untypedNull()):
 		return cty.DynamicVal
 	case hide && d.Hidden:
 		return cty.UnknownVal(s.Type)
@@ -155,8 +174,15 @@ func (s *Shape) absent() cty.Value {
 	if s.Block && (s.Elem != nil || s.group) {
 		return (&Draft{Shape: s}).Value(false)
 	}
+	if s.untypedNull() {
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
 	return cty.NullVal(s.Type)
 }
+
+// untypedNull matters to the framework, for which a dynamic attribute that holds a
+// null string is set.
+func (s *Shape) untypedNull() bool { return s.dynamic && !s.inCollection() }
 
 func (s *Shape) build(parts map[string]cty.Value, elements []cty.Value) cty.Value {
 	empty := len(elements) == 0

@@ -40,6 +40,7 @@ type Shape struct {
 
 	loose    bool // a list or map of blocks that is held as a tuple or object
 	group    bool
+	dynamic  bool
 	complete bool // every member must be written, if only as null
 }
 
@@ -109,7 +110,7 @@ func (s *Shape) collect(kind Kind) {
 func (s *Shape) fromType(ty cty.Type) {
 	switch s.Type = ty; {
 	case ty == cty.DynamicPseudoType:
-		s.Type = cty.String
+		s.Type, s.dynamic = cty.String, true
 	case ty.IsCollectionType():
 		s.Elem = &Shape{Parent: s, Settable: true}
 		s.Elem.fromType(ty.ElementType())
@@ -167,6 +168,11 @@ func (s *Shape) Within(outer *Shape) bool {
 // InSet reports whether s lies inside a set's element.
 func (s *Shape) InSet() bool {
 	return s.Parent != nil && (s.Parent.Kind == Set || s.Parent.InSet())
+}
+
+// inCollection reports whether s must have the same type as its counterparts in other elements.
+func (s *Shape) inCollection() bool {
+	return s.Parent != nil && (s.Parent.Elem != nil && !s.Parent.loose || s.Parent.inCollection())
 }
 
 // Slots lists what can be configured under s, outermost first.

@@ -34,9 +34,10 @@ var formats = []struct {
 }
 
 var otherStrings = []string{
-	"one", "two", "1", "2", "ONE", "TWO", "one_1", "two_2", "true", "false", "one.example.com.", "two.example.com.", "one/two", "two/one",
+	"1", "2", "ONE", "TWO", "one_1", "two_2", "true", "false", "one.example.com.", "two.example.com.", "one/two", "two/one",
 	"2031-01-01", "2032-01-01", "01:00", "02:00", "01:00:00", "02:00:00", "PT1H", "PT2H", "2001:db8:1::/64", "2001:db8:2::/64",
 	"tcp", "udp", "ingress", "egress", "IPv4", "IPv6", "allow", "deny", "enabled", "disabled",
+	"read", "write", "public", "private", "active", "inactive", "all", "none", "default",
 	"1:1", "2:2", "80-81", "82-83", "one=1", "two=2", `["one"]`, `["two"]`, "111111", "222222", "123456789012", "210987654321",
 }
 
@@ -51,7 +52,7 @@ func Strings(name string) []string {
 		}
 	}
 	stem := strings.ReplaceAll(name, "_", "-")
-	all = append(all, stem+"-1", stem+"-2")
+	all = append(all, stem+"-1", stem+"-2", name+"_1", name+"_2", "one", "two")
 	for _, f := range formats {
 		all = append(all, f.values[:]...)
 	}

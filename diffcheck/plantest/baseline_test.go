@@ -1,0 +1,97 @@
+package plantest_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+)
+
+func readBaseline(t *testing.T, content string) (*plantest.Baseline, error) {
+	t.Helper()
+	name := filepath.Join(t.TempDir(), "baseline")
+	if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return plantest.ReadBaseline(name)
+}
+
+// Providers commit these files: a change here needs a new version of the format.
+func TestBaselineFormatIsFrozen(t *testing.T) {
+	report := &plantest.Report{}
+	for _, f := range [][3]string{
+		{"final_plan", "", "changed the planned action from Update to DeleteThenCreate"},
+		{"final_plan", ".a", "was known, but now unknown"},
+		{"final_plan", ".b[0].c", `was null, but now cty.StringVal("x")`},
+		{"final_plan", ".b[1].c", "was absent, but now present"},
+		{"final_plan", `.d["x\"] #y"]`, `was cty.StringVal("x"), but now null`},
+		{"final_plan", ".e", `was cty.StringVal("x"), but now cty.StringVal(", but now null")`},
+		{"final_plan", ".e", "inconsistent values for sensitive attribute"},
+		{"final_plan", ".f", `new element "x" has appeared`},
+		{"final_plan", ".f", "actual set element cty.True does not correlate with any element in plan"},
+		{"final_plan", ".f", "element 1 has vanished"},
+		{"final_plan", ".f", "planned set element cty.True does not correlate with any element in actual"},
+		{"final_plan", ".g", "block count changed from 0 to 1"},
+		{"apply_result", "", "Root object was present, but now absent"},
+		{"invalid_plan", ".h[(not yet known)]", "planned value cty.True for a non-computed attribute"},
+		{"invalid_plan", ".i.a key#1.j", "planned value cty.True does not match config value cty.False"},
+		{"unstable_plan", ".k", "the same input was planned in two ways"},
+		{"fails_when_unknown", ".l", "was known, but now unknown"},
+		{"crash", "", "panic in PlanResourceChange: boom"},
+	} {
+		report.Findings = append(report.Findings, plantest.Finding{Finding: diffcheck.Finding{Address: "acme_x.a", Check: diffcheck.Check(f[0]), Path: f[1], Message: f[2]}})
+	}
+	report.Findings = append(report.Findings, plantest.Finding{Finding: diffcheck.Finding{Address: "acme_y.a", Tolerated: true}})
+	const golden = `tfsteady-baseline 1
+acme_x apply_result . became-absent
+acme_x crash . other
+acme_x fails_when_unknown .l other
+acme_x final_plan . action-changed
+acme_x final_plan .a became-unknown
+acme_x final_plan .b.c became-present
+acme_x final_plan .d became-absent
+acme_x final_plan .e value-changed
+acme_x final_plan .f element-appeared
+acme_x final_plan .f element-vanished
+acme_x final_plan .g length-changed
+acme_x invalid_plan .h not-configured
+acme_x invalid_plan .i.a_key_1.j not-as-configured
+acme_x unstable_plan .k other
+`
+	equal(t, plantest.NewBaseline(report, nil).String(), golden)
+	windows := strings.ReplaceAll(golden, "\n", "\r\n")
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
+	for _, content := range []string{golden, "\ufeff" + windows, wide, "# accepted\n\n" + strings.ReplaceAll(golden, "\n", " # why\n")} {
+		b, err := readBaseline(t, content)
+		equal(t, message(err), "")
+		equal(t, b.String(), golden)
+	}
+}
+
+func TestDamagedBaselines(t *testing.T) {
+	const header = "tfsteady-baseline 1\n"
+	for content, want := range map[string]string{
+		"":                                    `1: expected "tfsteady-baseline 1", found the end of the file`,
+		"{}":                                  `1: expected "tfsteady-baseline 1", found "{}"`,
+		"tfsteady-baseline 2":                 `1: found "tfsteady-baseline 2", and this release reads version 1: upgrade tfsteady`,
+		header + "\n<<<<<<< HEAD":             `3: expected RESOURCE CHECK PATH KIND, found "<<<<<<< HEAD"`,
+		header + "a final_plan .b became":     `2: expected RESOURCE CHECK PATH KIND, found "a final_plan .b became"`,
+		header + strings.Repeat("a", 100_000): "2: bufio.Scanner: token too long",
+	} {
+		_, err := readBaseline(t, content)
+		_, got, _ := strings.Cut(message(err), string(filepath.Separator)+"baseline:")
+		equal(t, got, want)
+	}
+}
+
+func TestBaselineAcceptsOnlyOldFindings(t *testing.T) {
+	r := sdkResource(fields{"name": text(required), "echo": text(computed)}, echoName)
+	old := plantest.NewBaseline(sweep(t, sdkProvider(resources{"acme_old": r}), plantest.SweepOptions{}))
+	report := sweep(t, sdkProvider(resources{"acme_old": r, "acme_new": r}), plantest.SweepOptions{Baseline: old, Seed: 1})
+	equal(t, message(report.Err()), `acme_new.test: final_plan: .echo: was cty.StringVal("-"), but now cty.StringVal("-name-1")`)
+}

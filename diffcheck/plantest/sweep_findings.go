@@ -1,0 +1,74 @@
+package plantest
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/draft"
+)
+
+func (s *sweeper) findings() (all []Finding) {
+	const needsMeta = "some updates need a configured provider (nil meta): set ProviderConfig"
+	blocks := map[string]bool{} // those that have their finding of an overlooked unknown
+	for _, id := range slices.SortedFunc(maps.Keys(s.cases), faultKey.compare) {
+		e := s.cases[id]
+		if blocks[e.overlookedIn()] {
+			continue
+		}
+		switch e = s.shrink(id, e); {
+		case e == nil || blocks[e.overlookedIn()]:
+		case !s.lacksMeta(id, e):
+			if block := e.overlookedIn(); block != "" {
+				blocks[block] = true
+				e.Detail = "SDKv2 reads an unknown as zero, and so sees no change in " + block + ". This holds for each of its attributes, and is reported once."
+			}
+			all = append(all, s.describe(e))
+		case !slices.Contains(s.gaps, needsMeta):
+			s.gaps = append(s.gaps, needsMeta)
+		}
+	}
+	return all
+}
+
+const sweptName = "test"
+
+func (s *sweeper) describe(e *example) Finding {
+	known := append(slices.Clip(s.secrets), typedValue{s.schema, e.after.Value(false)})
+	if e.before != nil {
+		known.note(s.schema, e.before.Value(false))
+	}
+	f := Finding{Finding: known.guard(e.Finding), InventedState: e.before != nil}
+	f.Address = s.schema.name + "." + sweptName
+	if f.Check == diffcheck.CheckFinalPlan {
+		f.Fault = e.fault()
+	}
+	step := func(d *draft.Draft) Step {
+		config := d.HCL(s.schema.name, sweptName)
+		if s.opts.ProviderConfig != "" {
+			config = strings.TrimSpace(s.opts.ProviderConfig) + "\n\n" + config
+		}
+		return Step{Config: config}
+	}
+	if e.before != nil {
+		f.Steps = append(f.Steps, step(e.before))
+		if from := s.priors[priorKey{e.before.Fingerprint(), typical}]; from.err == nil {
+			data, _ := ctyjson.Marshal(from.value, s.schema.ty) // it is wholly known
+			f.PriorState = &State{string(data), s.schema.version}
+		}
+	}
+	last := step(e.after)
+	if e.given != nil {
+		last.State = map[string]State{f.Address: e.given.State}
+	}
+	f.Steps = append(f.Steps, last)
+	var shown []func() string
+	for _, step := range f.Steps {
+		shown = append(shown, func() string { return withoutSecrets(step.Config, s.planning.schemas) })
+	}
+	f.Reproduction = reproduction(f.Steps, shown)
+	return f
+}

@@ -1,0 +1,351 @@
+package plantest_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	fw "github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+)
+
+func sweep(t *testing.T, p plantest.Provider, opts plantest.SweepOptions) *plantest.Report {
+	t.Helper()
+	opts.Progress = io.Discard
+	report, err := plantest.Sweep(t.Context(), p, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func skipped(r *plantest.Report) (lines []string) {
+	for _, s := range r.Skipped {
+		lines = append(lines, s.Resource+": "+s.Reason)
+	}
+	return append(lines, r.Untried...)
+}
+
+// brief is the steps of a finding on one line.
+func brief(f plantest.Finding) string {
+	var all []string
+	for _, step := range f.Steps {
+		_, body, _ := strings.Cut(step.Config, `"test" `)
+		all = append(all, strings.Join(strings.Fields(body), " "))
+	}
+	return strings.Join(all, " then ")
+}
+
+// echoName plans a known value even for an unknown name.
+func echoName(d *schema.ResourceDiff, _ any) error {
+	return d.SetNew("echo", fmt.Sprint("-", d.Get("name")))
+}
+
+func TestSweepOfSoundResources(t *testing.T) {
+	noDynamic := fwThing{schema: fw.Schema{Attributes: fwFields{"any": fw.DynamicAttribute{Optional: true}}}}
+	noDynamic.plan = func(ctx context.Context, req resource.ModifyPlanRequest, _ *resource.ModifyPlanResponse) {
+		var v types.Dynamic
+		if req.Config.GetAttribute(ctx, path.Root("any"), &v); !v.IsNull() && !v.IsUnknown() && v.IsUnderlyingValueNull() {
+			panic("no configuration of the sweep's has a typed null")
+		}
+	}
+	for name, p := range map[string]plantest.Provider{
+		"framework": fw6(everyShape()), "dynamic": fw5(noDynamic),
+		"SDK": sdkThing(fields{
+			"name": text(required, forceNew), "size": optional(schema.TypeInt), "on": optional(schema.TypeBool), "arn": text(computed),
+			"tags": optional(schema.TypeMap), "zones": optional(schema.TypeList), "ports": optional(schema.TypeSet),
+		}, nil),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			report := sweep(t, p, plantest.SweepOptions{Budget: 1200})
+			if report.Err() != nil || len(skipped(report)) > 0 {
+				t.Error(report)
+			}
+		})
+	}
+}
+
+func TestSweepFindsPlantedFaults(t *testing.T) {
+	spare := func(f fields) fields {
+		f["description"], f["size"] = text(), optional(schema.TypeInt)
+		return f
+	}
+	for name, tc := range map[string]struct {
+		provider plantest.Provider
+		want     []string
+	}{
+		"echo": {sdkThing(spare(fields{"name": text(required), "echo": text(computed)}), echoName),
+			[]string{`final_plan .echo provider: { name = unknown("name-1") }`}},
+		"framework": {fw6(echoing()), []string{`final_plan .echo provider: { name = unknown("name-1") }`}},
+		"refusal":   {fw5(needingName()), []string{`fails_when_unknown .name : { name = unknown("name-1") }`}},
+		"replacement": {sdkThing(spare(fields{"name": text(required)}), func(d *schema.ResourceDiff, _ any) error {
+			if d.Id() != "" && d.HasChange("name") && d.Get("name") != "" {
+				return d.ForceNew("name")
+			}
+			return nil
+		}), []string{`final_plan  provider: { name = "name-1" } then { name = unknown("name-2") }`}},
+		"two crashes": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{"kind": text()})}), func(d *schema.ResourceDiff, _ any) error {
+			if d.Get("size") == 1 {
+				panic("size")
+			}
+			for _, disk := range d.Get("disk").([]any) {
+				_ = disk.(map[string]any)
+			}
+			return nil
+		}), []string{"crash  : { size = 1 }", "crash  : { disk { } }"}},
+		"overlooked by the SDK": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{
+			"kind": text(required), "a": optional(schema.TypeBool), "b": optional(schema.TypeBool), "c": optional(schema.TypeInt),
+		})}), nil), []string{`final_plan .disk[0].a sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { a = unknown(true) kind = "kind-1" } }`}},
+		"RequiredWith": {sdkThing(fields{"a": text(func(s *schema.Schema) { s.RequiredWith = []string{"b"} }), "b": text()}, nil),
+			nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var got []string
+			for _, f := range sweep(t, tc.provider, plantest.SweepOptions{}).Findings {
+				if f.Tolerated {
+					continue
+				}
+				got = append(got, fmt.Sprintf("%s %s %s: %s", f.Check, f.Path, f.Fault, brief(f)))
+				equal(t, []bool{f.InventedState, f.PriorState != nil}, []bool{len(f.Steps) == 2, len(f.Steps) == 2})
+				report, err := plantest.Run(t.Context(), tc.provider, f.Steps...)
+				if !slices.Contains(counted(report), fmt.Sprintf("%s %s", f.Check, f.Redacted())) {
+					t.Errorf("%s\ngave %v\n%s", f.Explain(), err, report)
+				}
+			}
+			equal(t, got, tc.want)
+		})
+	}
+}
+
+func TestSweepFindsMapOrder(t *testing.T) {
+	keys := func(m any) string { return fmt.Sprint(slices.Collect(maps.Keys(m.(map[string]any)))) }
+	hashed := block(schema.TypeSet, fields{"name": text(required), "tags": optional(schema.TypeMap)}, forceNew, func(s *schema.Schema) {
+		s.Set = func(v any) int { return schema.HashString(keys(v.(map[string]any)["tags"])) }
+	})
+	for path, p := range map[string]plantest.Provider{
+		".rule": sdkThing(fields{"rule": hashed}, nil),
+		".echo": sdkThing(fields{"tags": optional(schema.TypeMap), "echo": text(computed)}, func(d *schema.ResourceDiff, _ any) error {
+			return d.SetNew("echo", keys(d.Get("tags")))
+		}),
+	} {
+		if got := counted(sweep(t, p, plantest.SweepOptions{})); !slices.Contains(got, "unstable_plan "+path+": the same input was planned in two ways") {
+			t.Errorf("%s: %q", path, got)
+		}
+	}
+}
+
+func TestSweepIsRepeatable(t *testing.T) {
+	all := resources{}
+	for _, name := range []string{"acme_a", "acme_b"} {
+		all[name] = sdkResource(fields{"name": text(), "echo": text(computed), "rule": block(schema.TypeSet, fields{"a": text()})}, echoName)
+	}
+	p := sdkProvider(all)
+	want := sweep(t, p, plantest.SweepOptions{Seed: 7, Parallelism: 1, Budget: 400})
+	equal(t, sweep(t, p, plantest.SweepOptions{Seed: 7, Parallelism: 2, Budget: 400}), want)
+	only := slices.DeleteFunc(want.Findings, func(f plantest.Finding) bool { return f.Address != "acme_b.test" })
+	if equal(t, sweep(t, p, plantest.SweepOptions{Seed: 7, Budget: 400, Resources: []string{"acme_b"}}).Findings, only); len(only) == 0 {
+		t.Error("no findings")
+	}
+}
+
+// rule is a framework validator that refuses what does not match.
+type rule struct{ pattern, message string }
+
+func (r rule) Description(context.Context) string         { return r.message }
+func (r rule) MarkdownDescription(context.Context) string { return r.message }
+func (r rule) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if v := req.ConfigValue; !v.IsNull() && !v.IsUnknown() && !regexp.MustCompile(r.pattern).MatchString(v.ValueString()) {
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid Attribute Value", fmt.Sprintf("Attribute %s %s, got: %s", req.Path, r.message, v))
+	}
+}
+
+func TestSweepLearnsFromValidators(t *testing.T) {
+	enum := checked(validation.StringInSlice([]string{"Gold Plus", "x-silver"}, false))
+	exactlyOne := func(s *schema.Schema) { s.ExactlyOneOf = []string{"a", "b"} }
+	providers := map[string]plantest.Provider{}
+	for name, f := range map[string]fields{
+		"enum":          {"a": text(required, enum)},
+		"range":         {"a": optional(schema.TypeInt, required, checked(validation.IntBetween(4000, 4010)))},
+		"float":         {"a": optional(schema.TypeFloat, required, checked(validation.FloatBetween(0.1, 0.2)))},
+		"numbers":       {"a": optional(schema.TypeInt, required, checked(validation.IntInSlice([]int{37, 41})))},
+		"length":        {"a": text(required, checked(validation.StringLenBetween(50, 52)))},
+		"regexp":        {"a": text(required, checked(validation.StringMatch(regexp.MustCompile(`^vpc-[0-9a-f]{8}$`), "")))},
+		"formats":       {"a": text(required, checked(validation.IsCIDR)), "b": text(required, checked(validation.IsRFC3339Time))},
+		"ExactlyOneOf":  {"a": text(exactlyOne), "b": text(exactlyOne, enum)},
+		"ConflictsWith": {"a": text(func(s *schema.Schema) { s.ConflictsWith = []string{"b"} }), "b": text()},
+		"RequiredWith":  {"a": text(func(s *schema.Schema) { s.RequiredWith = []string{"b"} }), "b": text(enum)},
+		"in a set":      {"rule": block(schema.TypeSet, fields{"a": text(required, enum), "b": text(required, checked(validation.IsUUID))}, required)},
+		"elements":      {"a": optional(schema.TypeSet, required, func(s *schema.Schema) { s.MinItems, s.Elem = 2, text(enum) })},
+	} {
+		providers[name] = sdkThing(f, nil)
+	}
+	for _, r := range []rule{
+		{`^(gold|x y)$`, `value must be one of: ["gold" "x y"]`},
+		{`^.{50,52}$`, "string length must be between 50 and 52"},
+		{`^v\d{3}[A-Z]+$`, `value must match regular expression '^v\d{3}[A-Z]+$'`},
+	} {
+		inner := fwFields{"a": fw.StringAttribute{Required: true, Validators: []validator.String{r}}, "b": fw.StringAttribute{Required: true}}
+		providers[r.message] = fw6(fwThing{schema: fw.Schema{Attributes: fwFields{
+			"a": inner["a"], "set": fw.SetNestedAttribute{Required: true, NestedObject: fw.NestedAttributeObject{Attributes: inner}},
+		}}})
+	}
+	for name, p := range providers {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			equal(t, skipped(sweep(t, p, plantest.SweepOptions{})), nil)
+		})
+	}
+}
+
+// only accepts one value, and does not say which.
+func only(want string) func(*schema.Schema) {
+	return checked(func(v any, _ string) ([]string, []error) {
+		if v != want {
+			return nil, []error{errors.New("no")}
+		}
+		return nil, nil
+	})
+}
+
+func TestExamplesStayText(t *testing.T) {
+	for _, hostile := range []string{`${file("x")}`, "%{ if true }", "$${a} %%{b} $$${c}", "\"\n}\nlocals {\\", "\x1b[2J\u202e\x00", "$", "a$$"} {
+		p := sdkThing(fields{"name": text(required, only(hostile)), "echo": text(computed)}, echoName)
+		report := sweep(t, p, plantest.SweepOptions{Examples: map[string][]string{"acme_thing.name": {hostile}}})
+		if len(counted(report)) != 1 || strings.ContainsAny(report.String(), "\x1b\u202e\x00") {
+			t.Fatal(report)
+		}
+		again, err := plantest.Run(t.Context(), p, report.Findings[0].Steps...)
+		equal(t, message(err), "")
+		equal(t, counted(again), counted(report))
+	}
+}
+
+func TestSweepFromRealStates(t *testing.T) {
+	f := fields{"key": text(required, sensitive, only("hunter2")), "name": text(), "kind": text(computed), "odd": text(only("?"))}
+	p := sdkThing(f, func(d *schema.ResourceDiff, _ any) error {
+		if d.Get("kind") == "legacy" && !d.NewValueKnown("name") {
+			return fmt.Errorf("%s needs a name", d.Get("key"))
+		}
+		return nil
+	})
+	state := plantest.State{JSON: `{"id":"1","key":"hunter2","name":"n","kind":"legacy"}`}
+	report := sweep(t, p, plantest.SweepOptions{States: map[string][]plantest.State{"acme_thing": {{JSON: "{}", Version: 9}, state}}})
+	equal(t, counted(report), []string{"fails_when_unknown (sensitive value) needs a name"})
+	equal(t, skipped(report), []string{
+		"acme_thing: covered in part: state 1 of SweepOptions.States cannot be read: the state has schema version 9, newer than the provider's 0", "acme_thing.odd",
+	})
+	equal(t, []bool{report.Findings[0].InventedState, strings.Contains(report.String(), "hunter2")}, []bool{false, false})
+	again, _ := plantest.Run(t.Context(), p, report.Findings[0].Steps...)
+	equal(t, counted(again), counted(report))
+}
+
+func TestSweepOnlyPlans(t *testing.T) {
+	var configured, others atomic.Int64
+	other := func(context.Context, *schema.ResourceData, any) diag.Diagnostics { others.Add(1); return nil }
+	r := sdkResource(fields{"name": text(), "echo": text(computed)}, func(d *schema.ResourceDiff, region any) error {
+		return d.SetNew("echo", "in "+region.(string))
+	})
+	r.CreateContext, r.ReadContext, r.UpdateContext, r.DeleteContext = other, other, other, other
+	p := sdkProvider(resources{"acme_thing": r}, withRegion, func(p *schema.Provider) {
+		p.ConfigureContextFunc = func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
+			configured.Add(1)
+			return d.Get("region"), nil
+		}
+	})
+	equal(t, sweep(t, p, plantest.SweepOptions{}).Checked, 0)
+	equal(t, configured.Load(), 0)
+	equal(t, counted(sweep(t, p, plantest.SweepOptions{ProviderConfig: `provider "acme" { region = unknown("west") }`})),
+		[]string{`final_plan .echo: was cty.StringVal("in "), but now cty.StringVal("in west")`})
+	equal(t, others.Load(), 0)
+}
+
+func TestBadResourcesCostOnlyThemselves(t *testing.T) {
+	type client struct{ region string }
+	name := fields{"name": text(required)}
+	useMeta := func(_ *schema.ResourceDiff, meta any) error {
+		c, _ := meta.(*client)
+		return errors.New(c.region)
+	}
+	p := sdkProvider(resources{
+		"acme_fine":    sdkResource(name, nil),
+		"acme_hangs":   sdkResource(name, func(*schema.ResourceDiff, any) error { <-t.Context().Done(); return nil }),
+		"acme_meta":    sdkResource(name, useMeta),
+		"acme_panics":  sdkResource(name, func(*schema.ResourceDiff, any) error { panic("boom") }),
+		"acme_refuses": sdkResource(name, func(*schema.ResourceDiff, any) error { return errors.New("never") }),
+		"acme_rejects": sdkResource(fields{"name": text(required, only("?"))}, nil),
+		"acme_update": sdkResource(name, func(d *schema.ResourceDiff, meta any) error {
+			if d.Id() != "" && d.HasChange("name") {
+				return useMeta(d, meta)
+			}
+			return nil
+		}),
+	})
+	t.Parallel()
+	report := sweep(t, p, plantest.SweepOptions{Timeout: 12 * time.Second})
+	equal(t, counted(report), []string{"crash panic in PlanResourceChange: boom"})
+	equal(t, report.Checked, 2)
+	equal(t, skipped(report), []string{
+		"acme_hangs: the provider hangs: a request took more than 2s: PlanResourceChange did not return: context deadline exceeded",
+		"acme_meta: it needs a configured provider (nil meta): set ProviderConfig; panic in PlanResourceChange: runtime error: invalid memory address or nil pointer dereference",
+		"acme_panics: no plan succeeded: panic in PlanResourceChange: boom",
+		"acme_refuses: found no configuration that it plans; give SweepOptions.Examples or ProviderConfig for: PlanResourceChange: never",
+		"acme_rejects: found no configuration that it accepts; give SweepOptions.Examples for: ValidateResourceConfig: .name: no",
+		"acme_update: covered in part: some updates need a configured provider (nil meta): set ProviderConfig",
+	})
+}
+
+func TestLargeSchemasStayWithinBudget(t *testing.T) {
+	nest := func(ty schema.ValueType, depth int) fields {
+		f := fields{"name": text()}
+		for range depth {
+			f = fields{"name": text(), "inner": block(ty, f)}
+		}
+		return f
+	}
+	wide := fields{}
+	for i := range 600 {
+		wide[fmt.Sprint("a", i)] = text()
+	}
+	for name, f := range map[string]fields{"wide": wide, "lists": nest(schema.TypeList, 50), "sets": nest(schema.TypeSet, 30)} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var plans atomic.Int64
+			report := sweep(t, sdkThing(f, func(*schema.ResourceDiff, any) error { plans.Add(1); return nil }), plantest.SweepOptions{Budget: 200})
+			if got := skipped(report); report.Checked != 1 || len(got) != 1 || !strings.HasSuffix(got[0], "raise SweepOptions.Budget") || plans.Load() > 400 {
+				t.Errorf("after %d plans: %s", plans.Load(), report)
+			}
+		})
+	}
+}
+
+func TestBadSweepOptions(t *testing.T) {
+	for want, opts := range map[string]plantest.SweepOptions{
+		`SweepOptions.Resources: the provider has no resource type "acme_x"`:                       {Resources: []string{"acme_x"}},
+		`SweepOptions.States["acme_thing"][0]: not a JSON object: it is null`:                      {States: map[string][]plantest.State{"acme_thing": {{JSON: "null"}}}},
+		`SweepOptions.Examples["acme_thing.disk.x"]: there is no attribute "x"`:                    {Examples: map[string][]string{"acme_thing.disk.x": {"1"}}},
+		"ProviderConfig:1,1: only locals and one provider block without an alias are allowed here": {ProviderConfig: thing("")},
+		"ConfigureProvider: (sensitive value) is not valid there":                                  {ProviderConfig: "provider \"acme\" {\nregion = \"nowhere\"\ntoken = \"hunter2\"\n}"},
+	} {
+		report, err := plantest.Sweep(t.Context(), plain, opts)
+		equal(t, message(err), "plantest: "+want)
+		equal(t, report.Incomplete, true)
+	}
+}
