@@ -79,7 +79,7 @@ func (t *text) leaves(path string, v *value, into []leaf) []leaf {
 
 // summary lists what is set in a long value.
 func (t *text) summary(v *value) string {
-	if v.to-v.from < longValue || len(v.members) == 0 {
+	if v.to-v.from < longValue || len(v.members) == 0 || v.partial {
 		return ""
 	}
 	var lines []string
@@ -93,7 +93,7 @@ func (t *text) summary(v *value) string {
 
 // difference lists where two long values differ.
 func (t *text) difference(a, b *value) string {
-	if max(a.to-a.from, b.to-b.from) < longValue {
+	if max(a.to-a.from, b.to-b.from) < longValue || a.partial || b.partial {
 		return ""
 	}
 	if a.kind == "SetVal" && b.kind == "SetVal" {

@@ -7,11 +7,12 @@ import (
 )
 
 // keywords are rare in logs, and each message has several, so that wrapping
-// cannot break them all. None may be shorter than seven bytes.
+// cannot break them all. None may be shorter than seven bytes. Some start within
+// a word, since a common start would have to be checked often.
 var keywords = []string{
-	"expanding", "learned so", "planned action", "applying changes", "produced", "unexpected new", "tolerating",
-	"planned an", "an invalid", "invalid value", "indicated", "apply operation", "unknown value", "After applying", "null object",
-	"diffs didn", "match during", "Mismatch", ": reason: ", "diff one", "Resource ID:", `{"@level":"error"`,
+	"expanding", "learned so", "ned action", "ing changes", "produced", "unexpected new", "tolerating",
+	"nned an", "an invalid", "invalid value", "indicated", "ly operation", "unknown value", "After applying", "null object",
+	"diffs didn", "match during", "Mismatch", ": reason: ", "diff one", "rce ID:", "usually from", `{"@level":"error"`,
 }
 
 // grams has a bit for each four bytes of a keyword's start. A keyword of seven

@@ -33,15 +33,35 @@ const (
 	liveObject  = "theproviderreturnedanon-nullobjectfor"
 	mismatch    = "diffsdidn'tmatch"
 	reason      = "Mismatchreason:"
+	diffOne     = "DiffOne(usuallyfromplan)"
 )
 
-var starts = []string{expanding, newValue, changedBy, changed, applying, unexpected, invalidPlan, invalid, unfit, stillOpen, nullObject, liveObject, mismatch, reason}
+// phrases are indexed by their first byte.
+type phrases [256][]string
 
-// nextStart searches in steps, so that many messages take linear time.
-func (t *text) nextStart(from, to int) int {
-	for to = min(to, len(t.squeezed)); from < to; from += 1024 {
-		if at := t.find(from, min(from+1024, to), starts...); at < min(from+1024, to) {
-			return at
+func index(all ...string) *phrases {
+	var table phrases
+	for _, p := range all {
+		table[p[0]] = append(table[p[0]], p)
+	}
+	return &table
+}
+
+var (
+	startPhrases = []string{expanding, newValue, changedBy, changed, applying, unexpected, invalidPlan, invalid, unfit, stillOpen, nullObject, liveObject, mismatch, reason, diffOne}
+	starts       = index(startPhrases...)
+	// Text that is quoted as it stands ends at the next message, and at any piece of
+	// a dump, whose values may be sensitive.
+	stops = index(append([]string{dumpStart, attrStart, `{Old:"`, `,New:"`, `,NewExtra:`}, startPhrases...)...)
+)
+
+// next returns the first position of any phrase in [from, to), or to.
+func (t *text) next(set *phrases, from, to int) int {
+	for to = min(to, len(t.squeezed)); from < to; from++ {
+		for _, p := range set[t.squeezed[from]] {
+			if strings.HasPrefix(t.squeezed[from:], p) {
+				return from
+			}
 		}
 	}
 	return to
@@ -50,7 +70,7 @@ func (t *text) nextStart(from, to int) int {
 func (t *text) messages() iter.Seq[message] {
 	return func(yield func(message) bool) {
 		for done := 0; ; {
-			at := t.nextStart(done, len(t.squeezed))
+			at := t.next(starts, done, len(t.squeezed))
 			if at == len(t.squeezed) {
 				return
 			}
@@ -66,7 +86,7 @@ func (t *text) messages() iter.Seq[message] {
 // readMessage reads the message whose phrase is at at. It may look back as far as done.
 func (t *text) readMessage(done, at int) message {
 	switch {
-	case t.has(at, mismatch), t.has(at, reason):
+	case t.has(at, mismatch), t.has(at, reason), t.has(at, diffOne):
 		return t.readLegacy(done, at)
 	case t.has(at, expanding):
 		return t.readSentence(at, expanding, diffcheck.CheckFinalPlan, "toincludenew", newValue, changedBy, changed)
@@ -99,13 +119,11 @@ func (t *text) readMessage(done, at int) message {
 	return m
 }
 
-const addressPattern = `(?:[\w<>-]+(?:\[(?:"[^"]*"|[^\]\s]*)\])?\.)+[\w<>-]+(?:\[(?:"[^"]*"|[^\]\s]*)\])?`
-
 var lostStart = regexp.MustCompile(`(` + addressPattern + `)(?:,.{0,120}?provider ?"|\s*to\s*include\s*new)`)
 
 func (m *message) address(address string) {
 	for i := range m.findings {
-		m.findings[i].Address = strings.Trim(address, "_")
+		m.findings[i].Address = lessItalics(address)
 	}
 }
 
@@ -113,7 +131,7 @@ func (m *message) address(address string) {
 func (t *text) readSentence(start int, opening string, check diffcheck.Check, after string, outcomes ...string) message {
 	from := start + len(opening)
 	end, _ := t.endOfPath(from, after)
-	next := t.nextStart(end, end+1024)
+	next := t.next(starts, end, end+1024)
 	m := message{end: end, open: next == len(t.squeezed)}
 	if t.find(next, next+1, outcomes...) == next && next < len(t.squeezed) {
 		m = t.readOutcome(next)
@@ -121,7 +139,7 @@ func (t *text) readSentence(start int, opening string, check diffcheck.Check, af
 		m.findings = []diffcheck.Finding{{Check: check, Truncated: true}}
 	}
 	m.start = start
-	m.address(t.code(from, end))
+	m.address(t.reference(from, end))
 	return m
 }
 
@@ -154,17 +172,6 @@ func (t *text) readOutcome(at int) message {
 	return message{findings: []diffcheck.Finding{p.Finding}, end: p.end, open: p.open, err: p.err}
 }
 
-var resourceAddress = regexp.MustCompile(`^(?:module\.[^.\[]+(?:\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\])?\.)*(?:(?:data|ephemeral)\.)?[^.\[]+\.[^.\[]+(?:\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\])?`)
-
-// splitAddress parts an address from the path that runs on from it.
-func splitAddress(both string) (address, path string) {
-	both = strings.Trim(both, "_")
-	if address = resourceAddress.FindString(both); address == "" {
-		return both, ""
-	}
-	return address, both[len(address):]
-}
-
 // readAddressed reads "ADDRESS.PATH: MESSAGE".
 func (t *text) readAddressed(start, at int, check diffcheck.Check) message {
 	end, closed := t.endOfPath(at, ":", "duringrefresh")
@@ -176,7 +183,7 @@ func (t *text) readAddressed(start, at int, check diffcheck.Check) message {
 		p = t.readProblem(check, end+1, false)
 	}
 	var path string
-	p.Address, path = splitAddress(t.code(at, end))
+	p.Address, path = splitAddress(t.reference(at, end))
 	p.Path = path + p.Path
 	return message{[]diffcheck.Finding{p.Finding}, start, p.end, p.open, p.err}
 }
@@ -184,47 +191,8 @@ func (t *text) readAddressed(start, at int, check diffcheck.Check) message {
 func (t *text) readWholeObject(start int, phrase string, check diffcheck.Check, words, next string) message {
 	at := start + len(phrase)
 	end, closed := t.endOfPath(at, next)
-	both := t.code(at, end)
+	both := t.reference(at, end)
 	f := diffcheck.Finding{Check: check, Message: words, Fault: diffcheck.FaultProvider, Truncated: !closed && !strings.HasSuffix(both, ".")}
 	f.Address, f.Path = splitAddress(strings.TrimSuffix(both, "."))
 	return message{findings: []diffcheck.Finding{f}, start: start, end: end}
-}
-
-// readWarning reads a log entry with its list of problems.
-func (t *text) readWarning(start, at int, check diffcheck.Check) message {
-	const tolerating, refresh, list = ",butweare", "duringrefresh", "downstreamoperations:"
-	end, _ := t.endOfPath(at, tolerating, refresh)
-	m := message{start: start, end: end}
-	r := &reader{text: t, at: end}
-	if !r.accept(refresh + ".") {
-		limit := t.nextStart(end, end+400)
-		if r.at = t.find(end, limit, list); !r.accept(list) {
-			r.at = t.find(end, limit, "legacypluginSDK.")
-			r.accept("legacypluginSDK.")
-		}
-	}
-	for r.at < len(t.squeezed) {
-		from := r.at
-		// A Markdown bullet, *, is not in the squeezed text.
-		bullet := r.accept("-") || r.accept("•") || strings.Contains(t.gapBefore(r.at), "\n*")
-		if !bullet && !t.has(from, ".") && !t.startsLine(from) {
-			break
-		}
-		p := t.readProblem(check, r.at, true)
-		if p.err == nil && (!p.known || p.Truncated) && (!bullet || !p.known && p.Path == "") {
-			break
-		}
-		m.findings, m.end, m.open, m.err = append(m.findings, p.Finding), p.end, p.open, p.err
-		if r.at = p.end; p.end <= from || p.err != nil {
-			break
-		}
-	}
-	if len(m.findings) == 0 {
-		m.findings, m.open = []diffcheck.Finding{{Check: check, Truncated: true}}, len(t.squeezed)-end < 400
-	}
-	for i := range m.findings {
-		m.findings[i].Tolerated = true
-	}
-	m.address(t.code(at, end))
-	return m
 }

@@ -20,20 +20,22 @@ import (
 )
 
 const (
-	maxMessage = 8 << 20
-	maxDepth   = 500
+	maxMessage  = 4 << 20
+	maxDepth    = 500
+	maxProblems = 50_000 // in one warning
 
 	lookBack  = 6   // lines kept from before a keyword, for the start of its sentence
 	lookAhead = 300 // bytes read past a keyword before parsing
 	batch     = 256 << 10
+	maxLine   = 1 << 20 // a longer one is read as if it were wrapped
 )
 
 // Scan yields a finding for each problem that r reports, in order. r is UTF-8,
 // or UTF-16 with a byte order mark. It is read as a stream, in bounded memory.
 //
 // A report that is cut off gives what it holds, marked Truncated. A message of
-// more than 8 MiB, or nested more than 500 levels deep, yields an error with its
-// line, and the scan goes on. An error from r is the last thing yielded.
+// more than 4 MiB, 500 levels of nesting or 50,000 problems yields an error with
+// its line, and the scan goes on. An error from r is the last thing yielded.
 //
 // No finding holds a control character, or a value that a legacy dump flags as
 // sensitive. Today's messages do not say which of their values are sensitive.
@@ -43,9 +45,9 @@ func Scan(r io.Reader) iter.Seq2[diffcheck.Finding, error] {
 			yield(diffcheck.Finding{}, errors.New("logscan: the reader is nil"))
 			return
 		}
-		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-		lines.Buffer(make([]byte, 64<<10), 2*maxMessage)
-		lines.Split(boundedLines)
+		lines := bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(transform.Nop)))
+		lines.Buffer(make([]byte, 64<<10), 2*maxLine)
+		lines.Split(boundedLines())
 		s := scanner{yield: yield}
 		for !s.stopped && lines.Scan() {
 			s.line(lines.Bytes())
@@ -57,12 +59,25 @@ func Scan(r io.Reader) iter.Seq2[diffcheck.Finding, error] {
 	}
 }
 
-// boundedLines hands over a line that is past the limit in pieces.
-func boundedLines(data []byte, atEOF bool) (int, []byte, error) {
-	if len(data) > maxMessage && bytes.IndexByte(data, '\n') < 0 {
-		return len(data), data, nil
+// boundedLines splits lines, and wraps long ones. Unlike bufio.ScanLines, it does
+// not search a line anew after each read.
+func boundedLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		end := len(data)
+		if i := bytes.IndexByte(data[searched:], '\n'); i >= 0 {
+			end = searched + i + 1
+		} else if end >= maxLine {
+			if space := bytes.LastIndexByte(data, ' '); space > end/2 {
+				end = space + 1
+			}
+		} else if !atEOF || end == 0 {
+			searched = end
+			return 0, nil, nil
+		}
+		searched = 0
+		return end, bytes.TrimRight(data[:end], "\r\n"), nil
 	}
-	return bufio.ScanLines(data, atEOF)
 }
 
 // scanner skims until a line has a keyword, and only then cleans and parses.
@@ -90,9 +105,15 @@ func (s *scanner) line(line []byte) {
 	}
 	if !s.reading {
 		s.reading, s.cleaner, s.wait, s.limit = true, cleaner{}, lookAhead, batch
+		// Most of a log's messages are warnings that start in this very line.
+		_, entry, _ := bytes.Cut(line[:min(len(line), 64)], []byte("[WARN] "))
+		whole := bytes.HasPrefix(bytes.TrimLeft(entry, " "), []byte(`Provider "`))
 		for i := range lookBack {
 			kept := &s.recent[(s.lines+i)%lookBack]
-			s.text, *kept = s.cleaner.appendLine(s.text, string(*kept)), (*kept)[:0]
+			if !whole {
+				s.text = s.cleaner.appendLine(s.text, string(*kept))
+			}
+			*kept = (*kept)[:0]
 		}
 	}
 	before := len(s.text)

@@ -222,7 +222,7 @@ func TestLimits(t *testing.T) {
 	next := finalPlan(".b: was known, but now unknown")
 	for want, r := range map[string]io.Reader{
 		"near line 2: a value is nested more than 500": strings.NewReader(noise + finalPlan(".a: was null, but now "+strings.Repeat("cty.ListVal([]cty.Value{", 100000)) + next),
-		"near line 1: a message is larger than 8 MiB":  strings.NewReader(finalPlan(`.a: was null, but now cty.StringVal("`+strings.Repeat("a b c d\n", 1200000)+`")`) + next),
+		"near line 1: a message is larger than 4 MiB":  strings.NewReader(finalPlan(`.a: was null, but now cty.StringVal("`+strings.Repeat("a b c d\n", 1200000)+`")`) + next),
 		"disk on fire": io.MultiReader(strings.NewReader(next), iotest.ErrReader(errors.New("disk on fire"))),
 	} {
 		var paths, errs []string

@@ -9,32 +9,63 @@ import (
 // white space and emphasis that pasting adds and loses. Positions are in that form.
 type text struct {
 	full, squeezed string
-	offsets        []int32 // into full
+	offsets        []int32 // into full, of every stride-th position
+
+	// The last searches for the end of a line and of a string. Many messages may
+	// lie within one, and would each search it again.
+	line, str struct{ from, to int }
 }
 
-func ignorable(b byte) bool { return b == ' ' || b == '\n' || b == '*' || b == '`' || b == '_' }
+const stride = 8
+
+// mask is what CI systems print for a secret. It is text, and not emphasis.
+const mask = "***"
+
+func ignorable(s string, i int) bool {
+	c := s[i]
+	return c == ' ' || c == '\n' || c == '`' || c == '_' || c == '*' && !inMask(s, i)
+}
+
+func inMask(s string, i int) bool { return strings.Contains(s[max(0, i-2):min(len(s), i+3)], mask) }
 
 func newText(full string) *text {
-	squeezed, offsets := make([]byte, 0, len(full)), make([]int32, 0, len(full))
+	var squeezed strings.Builder
+	squeezed.Grow(len(full))
+	offsets := make([]int32, 0, len(full)/stride+1)
 	for i := range len(full) {
-		if !ignorable(full[i]) {
-			squeezed, offsets = append(squeezed, full[i]), append(offsets, int32(i))
+		if !ignorable(full, i) {
+			if squeezed.Len()%stride == 0 {
+				offsets = append(offsets, int32(i))
+			}
+			squeezed.WriteByte(full[i])
 		}
 	}
-	return &text{full, string(squeezed), offsets}
+	return &text{full: full, squeezed: squeezed.String(), offsets: offsets}
 }
 
 func squeeze(s string) string { return newText(s).squeezed }
 
 func (t *text) offset(at int) int {
-	if at >= len(t.offsets) {
+	if at >= len(t.squeezed) {
 		return len(t.full)
 	}
-	return int(t.offsets[at])
+	i := int(t.offsets[at/stride])
+	for left := at % stride; left > 0; {
+		if i++; !ignorable(t.full, i) {
+			left--
+		}
+	}
+	return i
 }
 
 func (t *text) position(offset int) int {
-	return sort.Search(len(t.offsets), func(i int) bool { return int(t.offsets[i]) >= offset })
+	at := stride * max(0, sort.Search(len(t.offsets), func(i int) bool { return int(t.offsets[i]) >= offset })-1)
+	for i := t.offset(at); i < offset; i++ {
+		if !ignorable(t.full, i) {
+			at++
+		}
+	}
+	return at
 }
 
 // lineStart is an offset, at most a little before the position at.
@@ -45,10 +76,13 @@ func (t *text) lineStart(at int) int {
 
 // lineEnd is the position after the line that holds at.
 func (t *text) lineEnd(at int) int {
-	if n := strings.IndexByte(t.full[t.offset(at):], '\n'); n >= 0 {
-		return t.position(t.offset(at) + n)
+	if at < t.line.from || at >= t.line.to {
+		t.line.from, t.line.to = at, len(t.squeezed)
+		if n := strings.IndexByte(t.full[t.offset(at):], '\n'); n >= 0 {
+			t.line.to = t.position(t.offset(at) + n)
+		}
 	}
-	return len(t.squeezed)
+	return t.line.to
 }
 
 // gapBefore is what was squeezed out before a position.
@@ -86,8 +120,10 @@ func (t *text) between(from, to int) string {
 
 // prose is [from, to) on one line.
 func (t *text) prose(from, to int) string {
-	return strings.Join(strings.Fields(strings.NewReplacer("**", "", "`", "").Replace(t.between(from, to))), " ")
+	return strings.Join(strings.Fields(unemphasise.Replace(t.between(from, to))), " ")
 }
+
+var unemphasise = strings.NewReplacer(mask, mask, "**", "", "`", "")
 
 // code is [from, to) as Terraform prints an address, a path or a value: outside
 // strings, a space follows each comma and nothing else.
@@ -106,7 +142,7 @@ func (t *text) code(from, to int) string {
 				i++
 				b.WriteByte(s[i])
 			}
-		case quoted || c != ' ' && c != '\n' && c != '*' && c != '`':
+		case quoted || c != ' ' && c != '\n' && c != '`' && (c != '*' || inMask(s, i)):
 			quoted = quoted != (c == '"')
 			if b.WriteByte(c); c == ',' && !quoted {
 				b.WriteByte(' ')
@@ -118,13 +154,17 @@ func (t *text) code(from, to int) string {
 
 // endOfString returns the position after the string that starts at, or -1.
 func (t *text) endOfString(at int) int {
-	for i := at + 1; i < len(t.squeezed); i++ {
-		switch t.squeezed[i] {
-		case '\\':
-			i++
-		case '"':
-			return i + 1
+	if at < t.str.from || at >= t.str.to {
+		i := at + 1
+		for ; i < len(t.squeezed) && t.squeezed[i] != '"'; i++ {
+			if t.squeezed[i] == '\\' {
+				i++
+			}
 		}
+		t.str.from, t.str.to = at, i
 	}
-	return -1
+	if t.str.to >= len(t.squeezed) {
+		return -1
+	}
+	return t.str.to + 1
 }

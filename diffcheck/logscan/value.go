@@ -15,8 +15,9 @@ var (
 // reader parses Go syntax, as %#v prints it. After an error it does nothing.
 type reader struct {
 	*text
-	at  int
-	err error
+	at     int
+	err    error
+	values int // read so far
 }
 
 func (r *reader) fail(err error) {
@@ -57,6 +58,27 @@ func (r *reader) quoted() (from, to int) {
 	return from, to
 }
 
+// stringUntil reads a string that next follows. Markdown drops the backslash of \"
+// and reporters replace strings, so failing that it reads to the first closer, if
+// that comes before the next of its kind begins.
+func (r *reader) stringUntil(next, closer, begins string) (from, to int) {
+	if r.err != nil {
+		return r.at, r.at
+	}
+	strict := *r
+	if from, to = strict.quoted(); strict.err == nil && r.has(to, next) {
+		r.at = to
+		return from, to
+	}
+	limit := r.find(from, len(r.squeezed), begins)
+	if end := r.find(from, limit, closer); end < limit && r.next(stops, from, end) == end {
+		r.at = end + len(closer) - len(next)
+	} else {
+		*r = strict
+	}
+	return from, r.at
+}
+
 func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
@@ -80,6 +102,9 @@ func (r *reader) skip() {
 		case c == '"':
 			r.quoted()
 			continue
+		case r.next(starts, r.at, r.at+1) == r.at:
+			r.fail(errSyntax)
+			return
 		case c == '(' || c == '{' || c == '[':
 			if depth, plain = depth+1, 0; depth > maxDepth {
 				r.fail(errDeep)
@@ -103,7 +128,11 @@ type value struct {
 	from, to int
 	keys     []string
 	members  []*value
+	partial  bool // it has more than maxValues, and lacks the rest
 }
+
+// maxValues bounds the memory that one value takes.
+const maxValues = 20_000
 
 var constants = []string{"True", "False", "NilVal", "DynamicVal", "EmptyObjectVal", "EmptyTupleVal", "Zero", "PositiveInfinity", "NegativeInfinity"}
 
@@ -127,7 +156,7 @@ func (r *reader) value(depth int) *value {
 			r.members(v, keyed, depth)
 			r.expect(")")
 		case v.kind == "StringVal":
-			r.quoted()
+			r.stringUntil(")", `")`, "cty.")
 			r.expect(")")
 		default:
 			r.arguments()
@@ -154,14 +183,20 @@ func (r *reader) arguments() {
 }
 
 func (r *reader) members(v *value, keyed bool, depth int) {
-	for r.err == nil && !r.accept("}") {
-		if len(v.members) > 0 {
+	for first := true; r.err == nil && !r.accept("}"); first = false {
+		if !first {
 			r.expect(",")
 		}
+		var from, to int
 		if keyed {
-			v.keys = append(v.keys, r.code(r.quoted()))
+			from, to = r.quoted()
 			r.expect(":")
 		}
-		v.members = append(v.members, r.value(depth+1))
+		r.values++
+		if keep, member := r.values <= maxValues, r.value(depth+1); keep {
+			if v.members = append(v.members, member); keyed {
+				v.keys = append(v.keys, r.code(from, to))
+			}
+		}
 	}
 }

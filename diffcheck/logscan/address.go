@@ -1,0 +1,74 @@
+package logscan
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A step of an address may be a reporter's placeholder.
+const (
+	stepPattern    = `(?:[\w<>{}$…-]|\*{3,})+(?:\[(?:"[^"]*"|[^\]\s]*)\])?`
+	addressPattern = `(?:` + stepPattern + `\.+)+` + stepPattern
+)
+
+var resourceAddress = regexp.MustCompile(`^(?:module\.[^.\[]+(?:\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\])?\.)*(?:(?:data|ephemeral)\.)?[^.\[]+\.[^.\[]+(?:\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\])?`)
+
+// splitAddress parts an address from the path that runs on from it.
+func splitAddress(both string) (address, path string) {
+	if address = resourceAddress.FindString(both); address == "" {
+		return both, ""
+	}
+	return address, both[len(address):]
+}
+
+// reference is the address or path in [from, to).
+func (t *text) reference(from, to int) string {
+	s := strings.ReplaceAll(t.code(from, to), "(notyetknown)", "(not yet known)")
+	if strings.HasSuffix(s, ".") && strings.HasPrefix(t.gapBefore(to), "_") {
+		s += "_"
+	}
+	return s
+}
+
+// lessItalics takes underscores off an address, unless one is the whole name.
+func lessItalics(address string) string {
+	s := strings.Trim(address, "_")
+	if strings.HasSuffix(s, ".") && strings.HasSuffix(address, "_") {
+		s += "_"
+	}
+	return s
+}
+
+// endOfPath returns where an address or path stops, and whether one of the ends follows it.
+func (t *text) endOfPath(at int, ends ...string) (int, bool) {
+	i := at
+	for ; i < len(t.squeezed) && i < at+4096; i++ {
+		for _, end := range ends {
+			if t.has(i, end) {
+				return i, true
+			}
+		}
+		if t.next(stops, i, i+1) == i {
+			break
+		}
+		if t.has(i, `["`) {
+			end := t.endOfString(i + 1)
+			limit := min(at+4096, len(t.squeezed))
+			if end >= 0 {
+				limit = min(limit, end)
+			}
+			if i = t.next(stops, i, limit); i != end {
+				break
+			}
+			i--
+		} else if i > at && (t.squeezed[i] == ',' || strings.Count(t.gapBefore(i), "\n") > 1) {
+			return i, false
+		}
+	}
+	// It is cut off, so it reaches to the first space.
+	end := at
+	for end < i && (end == at || !strings.ContainsAny(t.gapBefore(end), " \n")) {
+		end++
+	}
+	return end, false
+}
