@@ -47,8 +47,11 @@ type terminal struct {
 }
 
 func main() {
-	colour := isatty.IsTerminal(os.Stdout.Fd()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	os.Exit(terminal{os.Stdin, os.Stdout, os.Stderr, colour}.run(os.Args[1:]))
+	os.Exit(terminal{os.Stdin, os.Stdout, os.Stderr, takesColour(os.Stdout)}.run(os.Args[1:]))
+}
+
+func takesColour(out *os.File) bool {
+	return isatty.IsTerminal(out.Fd()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 func (t terminal) fail(err error) int {

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/mitchellh/go-wordwrap"
@@ -14,87 +12,11 @@ import (
 	"github.com/tfsteady/tfsteady/internal/printable"
 )
 
-const (
-	examples    = 5 // of addresses and of messages, for each fault
-	detailLines = 200
-	maxFaults   = 10_000
-)
-
 // textPrinter shows each fault once. Its writer keeps the first error for Flush.
 type textPrinter struct {
+	faults
 	out    *bufio.Writer
 	colour bool
-
-	groups        []*group
-	byFault       map[string]*group
-	total, unseen int
-}
-
-type group struct {
-	diffcheck.Finding
-	count               int
-	addresses, messages []string // one more than is shown, if there are more
-}
-
-var (
-	index    = regexp.MustCompile(`\[("([^"\\]|\\.)*"|[^\]]*)\]`)
-	variable = regexp.MustCompile(`cty\..*|"([^"\\]|\\.)*"|\d+`)
-)
-
-// faultOf is the same for findings that one change in a provider would fix.
-func faultOf(f diffcheck.Finding) string {
-	steps := strings.Split(index.ReplaceAllString(f.Address, ""), ".")
-	for len(steps) > 2 && steps[0] == "module" {
-		steps = steps[2:]
-	}
-	if steps[0] == "data" {
-		steps = steps[min(1, len(steps)-1):]
-	}
-	return fmt.Sprint(f.Check, "|", f.Tolerated, "|", f.Cause, "|", f.Fault, "|", steps[0], "|", index.ReplaceAllString(f.Path, ""), "|",
-		variable.ReplaceAllString(f.Message[:min(len(f.Message), 200)], ""))
-}
-
-func (p *textPrinter) add(f diffcheck.Finding) {
-	p.total++
-	path := f.Path
-	if f.Tolerated {
-		f.Path = "" // one warning often lists dozens of attributes alike
-	}
-	key := faultOf(f)
-	if f.Message = abbreviate(f.Message, f.Detail != ""); f.Tolerated {
-		f.Message = diffcheck.Finding{Path: path, Message: f.Message}.String()
-	}
-	g := p.byFault[key]
-	if g == nil {
-		if len(p.groups) == maxFaults {
-			p.unseen++
-			return
-		}
-		if g = (&group{Finding: f}); p.byFault == nil {
-			p.byFault = map[string]*group{}
-		}
-		p.byFault[key], p.groups = g, append(p.groups, g)
-	}
-	g.count++
-	g.Truncated = g.Truncated || f.Truncated
-	for list, item := range map[*[]string]string{&g.addresses: f.Address, &g.messages: f.Message} {
-		if len(*list) <= examples && !slices.Contains(*list, item) {
-			*list = append(*list, item)
-		}
-	}
-}
-
-var longValue = regexp.MustCompile(`cty\.\w+\(.{40,}?\)( does not|, but now| nor prior| for a| for unknown|$)`)
-
-// abbreviate leaves long values to the detail, which shows what matters in them.
-func abbreviate(message string, hasDetail bool) string {
-	if hasDetail {
-		message = longValue.ReplaceAllString(message, "…$1")
-	}
-	if len(message) > 400 {
-		message = strings.ToValidUTF8(message[:300], "") + " … " + strings.ToValidUTF8(message[len(message)-80:], "")
-	}
-	return message
 }
 
 var titles = map[diffcheck.Check]string{
@@ -143,9 +65,10 @@ func (p *textPrinter) show(g *group) {
 	}
 	p.write(p.styled("1;31", printable.Line(title)) + "\n")
 	p.field("Also", some(g.addresses, examples)[1:]...)
-	p.field("Path", g.Path)
+	p.field("Path", some(g.paths, examples)...)
 	p.field("Message", some(g.messages, examples)...)
-	p.field("Detail", some(strings.Split(g.Detail, "\n"), detailLines)...)
+	p.field("Detail", some(g.detail, detailLines)...)
+	p.field("Effects", some(g.effects, examples)...)
 	advice := g.Advice()
 	cause := "The text does not settle it. " + advice.Explanation
 	if g.Cause != "" {
