@@ -25,7 +25,11 @@ func countedMembers(d *schema.ResourceData, key string, set *schema.Set) []any {
 				empty = keyOf(d.Get(keyOf(nil)))
 			}
 		})
-		misfiled := func(e any) bool { return keyOf(e) != empty && !exists(d, keyOf(e)) }
+		misfiled := func(e any) bool {
+			filed := keyOf(e) == empty || exists(d, keyOf(e))
+			_ = safe.Do("Set", func() { filed = filed || exists(d, keyOf(asConfigured(e))) })
+			return !filed
+		}
 		remains := map[string]bool{}
 		old, _ := d.GetChange(key)
 		for _, e := range old.(*schema.Set).List() {
@@ -48,6 +52,30 @@ func countedMembers(d *schema.ResourceData, key string, set *schema.Set) []any {
 		members[i] = counted(d, keyOf(e), e)
 	}
 	return members
+}
+
+// asConfigured is a copy of v with nil for each empty nested block, as the SDK hashed it.
+func asConfigured(v any) any {
+	switch v := v.(type) {
+	case *schema.Set:
+		members, _ := asConfigured(v.List()).([]any)
+		return schema.NewSet(v.F, members)
+	case map[string]any:
+		out := make(map[string]any, len(v))
+		for name, e := range v {
+			out[name] = asConfigured(e)
+		}
+		return out
+	case []any:
+		out := make([]any, len(v))
+		for i, e := range v {
+			if _, isBlock := e.(map[string]any); !isBlock || !sdkvalue.Empty(e) {
+				out[i] = asConfigured(e)
+			}
+		}
+		return out
+	}
+	return v
 }
 
 // counted is a copy of v, the value at key, without phantoms in its sets.

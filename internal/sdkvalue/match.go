@@ -164,3 +164,6 @@ func nearest(want facts, candidates []facts, free func(int) bool) int {
 	}
 	return best
 }
+
+// Empty reports whether v has only zero values, and no nested block.
+func Empty(v any) bool { return len(goFacts(v)) == 0 }
