@@ -56,12 +56,12 @@ var byCause = map[Cause]Advice{
 	CauseReplacementChanged: {
 		"The plan and the apply disagree on whether the resource must be replaced, usually because a value was unknown at plan.",
 		"Plan again, and check that you want the replacement that it now shows before you apply.",
-		"Decide on replacement with sdkguard.ForceNewIf, which replaces while an input is unknown.",
+		"Plan the replacement while an input is unknown. In SDKv2, sdkguard.ForceNewIf does so.",
 	},
 	CauseKnownBecameUnknown: {
 		"Plan logic took an unknown value for an unset one, and decided otherwise once it was known.",
 		applyAgain,
-		"Declare the inputs with sdkguard.DependsOn, or test them with sdkguard.Lookup in place of GetOk.",
+		"Plan the value as unknown while its inputs are. In SDKv2, use sdkguard.DependsOn, or sdkguard.Lookup in place of GetOk.",
 	},
 	CauseObjectAbsent: {
 		"The provider could not find what it had just written: it asked with a rewritten ID, or before the API had caught up.",
@@ -82,7 +82,7 @@ var byCause = map[Cause]Advice{
 
 var byFault = map[Fault]Advice{
 	FaultTerraform: {
-		"Terraform itself lost the prior state or changed the action between plan and apply; the provider only answered what it was asked.",
+		"Terraform itself changed course between plan and apply; the provider only answered what it was asked.",
 		"Check that the object is still in the state, plan again, and upgrade Terraform.",
 		"Nothing in the provider. Report it to Terraform or OpenTofu if it happens in a current release.",
 	},
@@ -95,7 +95,7 @@ var byFault = map[Fault]Advice{
 
 var byCheck = map[Check]Advice{
 	CheckLegacyDiff: {
-		"The diff computed during apply has other keys or flags than the planned one.",
+		"Some key or flag of the planned diff was different during apply.",
 		"Plan and apply again, and upgrade Terraform and the provider.",
 		"Reproduce it with plantest.Run, with unknown() around each value that came from another resource.",
 	},
@@ -107,10 +107,10 @@ var byCheck = map[Check]Advice{
 	CheckFinalPlan: {
 		"The plan made during apply differs from the first in a value that the first gave as known.",
 		applyAgain,
-		"Plan the value as unknown while its inputs are, as sdkguard.DependsOn does. plantest.Sweep looks for the input.",
+		"Find the unknown input, and plan the value as unknown for as long as that is. In SDKv2, see sdkguard.DependsOn and sdkguard.Suppress.",
 	},
 	CheckApplyResult: {
-		"The provider stored another value than it had planned.",
+		"The value that the provider stored is not the one that it planned.",
 		"The change was probably made. Set the attribute to the value that came back, and untaint the resource if it is tainted.",
 		"Store the planned value, or plan it as unknown if the API decides it. plantest.Run reproduces it.",
 	},
@@ -132,11 +132,11 @@ var byCheck = map[Check]Advice{
 	CheckFailsWhenUnknown: {
 		"Validation or plan logic rejects a value only because it is not known yet.",
 		"Apply the source of the value first, with -target.",
-		"Skip the check while sdkguard.Lookup says Unknown; it runs again during apply.",
+		"Skip the check while the value is unknown; it runs again during apply. In SDKv2, ask sdkguard.Lookup.",
 	},
 	CheckCrash: {
 		"The provider panicked.",
-		"Avoid the construct that the reproduction shows, often an empty block.",
-		"Fix the line at the top of the stack. SDKv2 passes an empty block as nil.",
+		"Avoid the construct that the reproduction shows.",
+		"Fix the line at the top of the stack.",
 	},
 }

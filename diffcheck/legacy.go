@@ -184,7 +184,8 @@ func (e *excuses) byTilde(key string) (placeholder bool, err error) {
 // byPattern treats stem as Terraform did: as a pattern in which only the dots
 // are escaped.
 func (e *excuses) byPattern(stem string, thenDigit bool) error {
-	if !strings.ContainsAny(stem, `\+*?()|[]{}^$`) && utf8.ValidString(stem) {
+	const operators = `\+*?()|[]{}^$`
+	if !strings.ContainsAny(stem, operators) && utf8.ValidString(stem) {
 		for from, to := e.diff.under(stem); from < to; from++ {
 			rest := e.diff.keys[from][len(stem):]
 			e.flags[from] = e.flags[from] || !thenDigit || rest != "" && allDigits(rest[:1])
@@ -199,8 +200,15 @@ func (e *excuses) byPattern(stem string, thenDigit bool) error {
 	if err != nil {
 		return err
 	}
-	for i, k := range e.diff.keys {
-		e.flags[i] = e.flags[i] || re.MatchString(k)
+	// Without an alternative, a match starts with the text before the first operator,
+	// less a character that the operator may apply to.
+	literal := ""
+	if i := strings.IndexAny(stem, operators); i > 0 && !strings.Contains(stem, "|") {
+		_, last := utf8.DecodeLastRuneInString(stem[:i])
+		literal = stem[:i-last]
+	}
+	for from, to := e.diff.under(literal); from < to; from++ {
+		e.flags[from] = e.flags[from] || re.MatchString(e.diff.keys[from])
 	}
 	return nil
 }

@@ -76,11 +76,11 @@ func explainKeys(found []Finding, plan, apply *sortedDiff) {
 }
 
 // elementsOf returns the prefixes of key that end in a set hash. Fewer than five
-// digits are taken for a list index.
+// digits are taken for a list index. Sets more than 16 deep are not looked into.
 func elementsOf(key string) (prefixes []string) {
 	end := -1
 	for segment := range strings.SplitSeq(key, ".") {
-		if end += len(segment) + 1; len(segment) >= 5 && allDigits(segment) && end > len(segment) {
+		if end += len(segment) + 1; len(segment) >= 5 && allDigits(segment) && end > len(segment) && len(prefixes) < 16 {
 			prefixes = append(prefixes, key[:end])
 		}
 	}

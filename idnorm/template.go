@@ -33,11 +33,14 @@ type part struct {
 }
 
 // A TemplateOption says how parts compare. Without one, a part compares exactly.
-type TemplateOption func(*Template) error
+type TemplateOption func(*unfinished) error
+
+// unfinished keeps an option from being applied to a Template that is in use.
+type unfinished struct{ *Template }
 
 // Caseless compares the named parts with [Equal], or all parts if none is named.
 func Caseless(names ...string) TemplateOption {
-	return func(t *Template) error {
+	return func(t *unfinished) error {
 		which := names
 		if len(which) == 0 {
 			which = t.Names()
@@ -54,7 +57,7 @@ func Caseless(names ...string) TemplateOption {
 // Compare compares the named part with equal: to overlook an API version, say,
 // or to match a project's ID with its number.
 func Compare(name string, equal func(a, b string) bool) TemplateOption {
-	return func(t *Template) error {
+	return func(t *unfinished) error {
 		i := slices.Index(t.Names(), name)
 		if i < 0 {
 			return fmt.Errorf("an option names the part %q: expected one of %q", name, t.Names())
@@ -70,7 +73,7 @@ func NewTemplate(pattern string, opts ...TemplateOption) (*Template, error) {
 	err := t.compile()
 	for _, opt := range opts {
 		if err == nil && opt != nil {
-			err = opt(t)
+			err = opt(&unfinished{t})
 		}
 	}
 	if err != nil {

@@ -4,7 +4,7 @@ package safe
 
 import "fmt"
 
-// Recover, when deferred, stores a panic in *err as a failure of what.
+// Recover is deferred to store a panic in *err as a failure of what.
 func Recover(err *error, what string) {
 	if r := recover(); r != nil {
 		*err = fmt.Errorf("%s: recovered from a panic: %v", what, r)
