@@ -1,7 +1,6 @@
 package plantest
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -40,7 +39,14 @@ func (f Finding) Explain() string {
 	}
 	b.WriteString(f.headline())
 	field("detail", f.Detail)
-	field("cause", cmp.Or(string(f.Cause), "not settled")+": "+f.Advice().Explanation)
+	switch why := f.Advice().Explanation; {
+	case f.Cause != "":
+		field("cause", string(f.Cause)+": "+why)
+	case f.Fault == "" && f.Check != diffcheck.CheckCrash && f.Check != diffcheck.CheckFailsWhenUnknown:
+		field("cause", "not settled: "+why)
+	default:
+		field("cause", why)
+	}
 	field("fault", string(f.Fault))
 	field("remedy", f.Advice().Remedy)
 	if f.InventedState {

@@ -38,8 +38,7 @@ func (s *sweeper) noteUpdateCrash(c *crashError) {
 }
 
 // lacksMeta reports a crash that spares creates, and strikes a plain update too.
-// Plan logic often asks the API only about an object that exists. A real fault of
-// this kind would fail the provider's first acceptance test.
+// Plan logic often asks the API only about an object that exists.
 func (s *sweeper) lacksMeta(id faultKey, e *example) bool {
 	return s.metaSites[id.site] && (e.before != nil || e.given != nil)
 }

@@ -12,24 +12,23 @@ import (
 )
 
 func (s *sweeper) findings() (all []Finding) {
-	const needsMeta = "some updates need a configured provider (nil meta): set ProviderConfig"
 	blocks := map[string]bool{} // those that have their finding of an overlooked unknown
 	for _, id := range slices.SortedFunc(maps.Keys(s.cases), faultKey.compare) {
 		e := s.cases[id]
 		if blocks[e.overlookedIn()] {
 			continue
 		}
-		switch e = s.shrink(id, e); {
-		case e == nil || blocks[e.overlookedIn()]:
-		case !s.lacksMeta(id, e):
-			if block := e.overlookedIn(); block != "" {
-				blocks[block] = true
-				e.Detail = "SDKv2 reads an unknown as zero, and so sees no change in " + block + ". This holds for each of its attributes, and is reported once."
-			}
-			all = append(all, s.describe(e))
-		case !slices.Contains(s.gaps, needsMeta):
-			s.gaps = append(s.gaps, needsMeta)
+		if e = s.shrink(id, e); e == nil || blocks[e.overlookedIn()] {
+			continue
 		}
+		if block := e.overlookedIn(); block != "" {
+			blocks[block] = true
+			e.Detail = "SDKv2 reads an unknown as zero, and so sees no change in " + block + ". This holds for each of its attributes, and is reported once."
+		}
+		if s.lacksMeta(id, e) {
+			e.Detail = "This may be a use of meta, which is nil because the provider is not configured: if so, set ProviderConfig.\n" + e.Detail
+		}
+		all = append(all, s.describe(e))
 	}
 	return all
 }

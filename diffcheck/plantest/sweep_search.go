@@ -15,7 +15,7 @@ func (s *sweeper) search() error {
 	base, err := s.repair(s.minimal(s.root, 0), nil)
 	if crash := (*crashError)(nil); err != nil && !errors.As(err, &crash) {
 		s.secrets.note(s.schema, base.Value(false))
-		return noBase(err)
+		return s.noBase(base, err)
 	}
 	s.try(probe{after: base})
 	// SDKv2 fails on any unknown timeout in every resource alike, which would bury the rest.
@@ -63,7 +63,7 @@ func (s *sweeper) outermost(failed []*draft.Shape, subjects []subject) (names []
 	return names
 }
 
-func noBase(err error) error {
+func (s *sweeper) noBase(last *draft.Draft, err error) error {
 	var refusal *diagnosticsError
 	switch {
 	case errors.Is(err, errBudget):
@@ -73,5 +73,9 @@ func noBase(err error) error {
 	case refusal.during == "PlanResourceChange":
 		return fmt.Errorf("found no configuration that it plans; give SweepOptions.Examples or ProviderConfig for: %w", err)
 	}
-	return fmt.Errorf("found no configuration that it accepts; give SweepOptions.Examples for: %w", err)
+	key := ""
+	if _, shape := s.locate(last, fromAttributePath(refusal.list[0].Attribute)); shape.Path() != "" {
+		key = fmt.Sprintf("[%q]", s.schema.name+"."+shape.Path())
+	}
+	return fmt.Errorf("found no configuration that it accepts; give SweepOptions.Examples%s. The last refusal: %w", key, err)
 }

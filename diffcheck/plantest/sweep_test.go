@@ -300,15 +300,17 @@ func TestBadResourcesCostOnlyThemselves(t *testing.T) {
 	})
 	t.Parallel()
 	report := sweep(t, p, plantest.SweepOptions{Timeout: 12 * time.Second})
-	equal(t, counted(report), []string{"crash panic in PlanResourceChange: boom"})
+	equal(t, counted(report), []string{
+		"crash panic in PlanResourceChange: boom", "crash panic in PlanResourceChange: runtime error: invalid memory address or nil pointer dereference",
+	})
+	equal(t, strings.Count(report.String(), "This may be a use of meta"), 1)
 	equal(t, report.Checked, 2)
 	equal(t, skipped(report), []string{
 		"acme_hangs: the provider hangs: a request took more than 2s: PlanResourceChange did not return: context deadline exceeded",
 		"acme_meta: it needs a configured provider (nil meta): set ProviderConfig; panic in PlanResourceChange: runtime error: invalid memory address or nil pointer dereference",
 		"acme_panics: no plan succeeded: panic in PlanResourceChange: boom",
 		"acme_refuses: found no configuration that it plans; give SweepOptions.Examples or ProviderConfig for: PlanResourceChange: never",
-		"acme_rejects: found no configuration that it accepts; give SweepOptions.Examples for: ValidateResourceConfig: .name: no",
-		"acme_update: covered in part: some updates need a configured provider (nil meta): set ProviderConfig",
+		"acme_rejects: found no configuration that it accepts; give SweepOptions.Examples[\"acme_rejects.name\"]. The last refusal: ValidateResourceConfig: .name: no",
 	})
 }
 

@@ -34,7 +34,11 @@ var (
 // MapLayer reads a map or object of strings.
 func MapLayer(v cty.Value) (Layer, error) {
 	var l Layer
-	v, l.Marks = v.Unmark()
+	if v.IsKnown() {
+		v, l.Marks = v.Unmark()
+	} else {
+		v, l.Marks = v.UnmarkDeep() // in newer cty releases it can stand for marked values
+	}
 	ty := v.Type()
 	switch {
 	case ty == cty.NilType:
