@@ -1,7 +1,6 @@
 package plantest
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -126,15 +125,19 @@ func ReadBaseline(name string) (*Baseline, error) {
 var baselineEntry = regexp.MustCompile(`^[\w-]+ (invalid_plan|final_plan|apply_result|unknown_after_apply|perpetual_diff|unstable_plan|fails_when_unknown|crash) \.\S* `)
 
 func parseBaseline(r io.Reader) (b *Baseline, line int, err error) {
-	lines := bufio.NewScanner(r)
-	for line = 1; lines.Scan(); line++ {
-		text, _, _ := strings.Cut(lines.Text(), "#")
+	data, err := io.ReadAll(io.LimitReader(r, 2*maxBaseline))
+	if err != nil {
+		return nil, 1, err
+	}
+	for raw := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))) {
+		line++
+		text, _, _ := strings.Cut(raw, "#")
 		fields := strings.Fields(text)
 		switch text = strings.Join(fields, " "); {
 		case text == "":
 		case b == nil && text == baselineHeader+" 1":
 			b = NewBaseline()
-		case b == nil && fields[0] == baselineHeader:
+		case b == nil && fields[0] == baselineHeader && len(fields) == 2:
 			return nil, line, fmt.Errorf("found %q, and this release reads version 1: upgrade tfsteady", text)
 		case b == nil:
 			return nil, line, fmt.Errorf("expected %q, found %.200q", baselineHeader+" 1", text)
@@ -144,10 +147,10 @@ func parseBaseline(r io.Reader) (b *Baseline, line int, err error) {
 			b.entries[identity{fields[0], diffcheck.Check(fields[1]), fields[2], fields[3]}] = true
 		}
 	}
-	if err = lines.Err(); err == nil && b == nil {
-		err = fmt.Errorf("expected %q, found the end of the file", baselineHeader+" 1")
+	if b == nil {
+		return nil, line + 1, fmt.Errorf("expected %q, found the end of the file", baselineHeader+" 1")
 	}
-	return b, line, err
+	return b, line, nil
 }
 
 func isKind(name string) bool {

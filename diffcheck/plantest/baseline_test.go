@@ -66,7 +66,7 @@ acme_x unstable_plan .k other
 	equal(t, plantest.NewBaseline(report, nil).String(), golden)
 	windows := strings.ReplaceAll(golden, "\n", "\r\n")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
-	for _, content := range []string{golden, "\ufeff" + windows, wide, "# accepted\n\n" + strings.ReplaceAll(golden, "\n", " # why\n")} {
+	for _, content := range []string{golden, "\ufeff" + windows, wide, strings.ReplaceAll(golden, "\n", "\r"), "# accepted\n\n" + strings.ReplaceAll(golden, "\n", " # why\n")} {
 		b, err := readBaseline(t, content)
 		equal(t, message(err), "")
 		equal(t, b.String(), golden)
@@ -81,7 +81,7 @@ func TestDamagedBaselines(t *testing.T) {
 		"tfsteady-baseline 2":                 `1: found "tfsteady-baseline 2", and this release reads version 1: upgrade tfsteady`,
 		header + "\n<<<<<<< HEAD":             `3: expected RESOURCE CHECK PATH KIND, found "<<<<<<< HEAD"`,
 		header + "a final_plan .b became":     `2: expected RESOURCE CHECK PATH KIND, found "a final_plan .b became"`,
-		header + strings.Repeat("a", 100_000): "2: bufio.Scanner: token too long",
+		header + strings.Repeat("a", 100_000): `2: expected RESOURCE CHECK PATH KIND, found "` + strings.Repeat("a", 200) + `"`,
 	} {
 		_, err := readBaseline(t, content)
 		_, got, _ := strings.Cut(message(err), string(filepath.Separator)+"baseline:")
