@@ -11,7 +11,11 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        stages: [lint api test, openstack race installs, newest portable fuzz]
     steps:
       - uses: actions/checkout@v4
         with:
@@ -21,5 +25,5 @@ jobs:
           go-version: 1.26.x # the pinned golangci-lint reads no newer standard library
           cache-dependency-path: "**/go.sum"
       - uses: mamba-org/setup-micromamba@v2
-      - run: bash .ci/run
+      - run: bash .ci/run ${{ matrix.stages }}
         shell: bash -el {0}

@@ -50,6 +50,13 @@ func guards() []Scenario {
 				Step{Config: vm + `type = "m5.large"`, Plans: diffcheck.DeleteThenCreate},
 				Step{Config: vm + `type = unknown("m5.large")`, Plans: diffcheck.DeleteThenCreate},
 			),
+			story("create before destroy", "example_instance",
+				Step{Config: small + "lifecycle {; create_before_destroy = true; }"},
+				Step{
+					Config: `name = unknown("vm2"); type = unknown("t3.small"); lifecycle {; create_before_destroy = true; }`,
+					State:  `{"id": "vm2"}`, Cloud: absent("vm"),
+				},
+			),
 			story("zones follow subnets", "example_scaling_group",
 				Step{Config: group + `subnets = ["subnet-a"]`, State: `{"availability_zones": ["zone-a"]}`},
 				Step{Config: group + `subnets = ["subnet-b"]`, Plans: diffcheck.Update, State: `{"availability_zones": ["zone-b"]}`},
