@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	_ "github.com/tfsteady/tfsteady/internal/seeded"
+	"github.com/tfsteady/tfsteady/internal/seeded"
 )
 
 func pick[T any](t *rapid.T, from ...T) T { return rapid.SampledFrom(from).Draw(t, "pick") }
@@ -187,5 +187,5 @@ func TestNothingPanics(t *testing.T)     { rapid.Check(t, nothingPanics) }
 func TestIndexMissesNoPair(t *testing.T) { rapid.Check(t, indexMissesNoPair) }
 
 func FuzzChecks(f *testing.F) {
-	f.Fuzz(rapid.MakeFuzz(func(t *rapid.T) { pick(t, soundValuesPass, nothingPanics, indexMissesNoPair)(t) }))
+	seeded.Fuzz(f, func(t *rapid.T) { pick(t, soundValuesPass, nothingPanics, indexMissesNoPair)(t) })
 }

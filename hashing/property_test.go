@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfsteady/tfsteady/hashing"
-	_ "github.com/tfsteady/tfsteady/internal/seeded"
+	"github.com/tfsteady/tfsteady/internal/seeded"
 )
 
 // model is an element of rule(), in a form that go-cmp can judge.
@@ -67,4 +67,4 @@ func hashesFollowContent(t *rapid.T) {
 
 func TestHashesFollowContent(t *testing.T) { rapid.Check(t, hashesFollowContent) }
 
-func FuzzHash(f *testing.F) { f.Fuzz(rapid.MakeFuzz(hashesFollowContent)) }
+func FuzzHash(f *testing.F) { seeded.Fuzz(f, hashesFollowContent) }

@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
-	_ "github.com/tfsteady/tfsteady/internal/seeded"
+	"github.com/tfsteady/tfsteady/internal/seeded"
 	"github.com/tfsteady/tfsteady/tags"
 )
 
@@ -157,4 +157,4 @@ func mergePlansAllItCanProve(t *rapid.T) {
 
 func TestMergePlansAllItCanProve(t *testing.T) { rapid.Check(t, mergePlansAllItCanProve) }
 
-func FuzzMerge(f *testing.F) { f.Fuzz(rapid.MakeFuzz(mergePlansAllItCanProve)) }
+func FuzzMerge(f *testing.F) { seeded.Fuzz(f, mergePlansAllItCanProve) }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/sdkdiff"
-	_ "github.com/tfsteady/tfsteady/internal/seeded"
+	"github.com/tfsteady/tfsteady/internal/seeded"
 )
 
 func TestFrom(t *testing.T) {
@@ -78,4 +78,4 @@ func TestLegacyAgreesWithTheSDK(t *testing.T) {
 	})
 }
 
-func FuzzLegacy(f *testing.F) { f.Fuzz(rapid.MakeFuzz(agreesWithTheSDK)) }
+func FuzzLegacy(f *testing.F) { seeded.Fuzz(f, agreesWithTheSDK) }

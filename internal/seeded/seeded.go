@@ -4,8 +4,10 @@ package seeded
 
 import (
 	"flag"
+	"math/rand/v2"
+	"testing"
 
-	_ "pgregory.net/rapid" // registers the flag
+	"pgregory.net/rapid"
 )
 
 func init() {
@@ -14,4 +16,15 @@ func init() {
 			panic(err)
 		}
 	}
+}
+
+// Fuzz makes a property a fuzz target. rapid skips an input that is too short for
+// its draws, so the corpus starts with long ones.
+func Fuzz(f *testing.F, property func(*rapid.T)) {
+	for seed := range byte(4) {
+		input := make([]byte, 32<<10)
+		_, _ = rand.NewChaCha8([32]byte{seed}).Read(input) // it cannot fail
+		f.Add(input)
+	}
+	f.Fuzz(rapid.MakeFuzz(property))
 }
