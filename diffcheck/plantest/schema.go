@@ -76,7 +76,7 @@ func convertBlock(b *tfprotov6.SchemaBlock) *tfjson.SchemaBlock {
 	if b == nil {
 		return out
 	}
-	out.Attributes, out.Deprecated = convertAttributes(b.Attributes), b.Deprecated
+	out.Attributes = convertAttributes(b.Attributes)
 	for _, n := range b.BlockTypes {
 		out.NestedBlocks[n.TypeName] = &tfjson.SchemaBlockType{
 			NestingMode: nestings[int32(n.Nesting)], Block: convertBlock(n.Block),
@@ -91,7 +91,7 @@ func convertAttributes(attrs []*tfprotov6.SchemaAttribute) map[string]*tfjson.Sc
 	for _, a := range attrs {
 		attr := &tfjson.SchemaAttribute{
 			Required: a.Required, Optional: a.Optional, Computed: a.Computed, Sensitive: a.Sensitive, WriteOnly: a.WriteOnly,
-			Description: a.Description, Deprecated: a.Deprecated,
+			Description: a.Description,
 		}
 		if n := a.NestedType; n != nil {
 			attr.AttributeNestedType = &tfjson.SchemaNestedAttributeType{NestingMode: nestings[int32(n.Nesting)], Attributes: convertAttributes(n.Attributes)}

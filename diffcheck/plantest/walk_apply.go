@@ -19,7 +19,12 @@ func (w *walk) apply(ctx context.Context, changes []*planned) error {
 			w.values[p.address] = p.planned.value
 		}
 	}
-	before := slices.Clone(w.state)
+	position := make(map[string]int, len(w.state)) // from 1, so that what is new comes last
+	for i, s := range w.state {
+		position[s.address] = i + 1
+	}
+	lastFirst := slices.Clone(changes)
+	slices.SortStableFunc(lastFirst, func(a, b *planned) int { return position[b.address] - position[a.address] })
 	destroy := func(p *planned) error {
 		if deleted[p] {
 			return nil
@@ -28,14 +33,7 @@ func (w *walk) apply(ctx context.Context, changes []*planned) error {
 		return w.destroy(ctx, p)
 	}
 	destroyAll := func(due func(*planned) bool) error {
-		order := slices.Clone(changes)
-		slices.SortStableFunc(order, func(a, b *planned) int {
-			position := func(p *planned) int {
-				return slices.IndexFunc(before, func(s *stored) bool { return s.address == p.address })
-			}
-			return position(b) - position(a)
-		})
-		for _, p := range order {
+		for _, p := range lastFirst {
 			if due(p) {
 				if err := w.blame(p.address, destroy(p)); err != nil {
 					return err
