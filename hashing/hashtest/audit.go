@@ -29,6 +29,7 @@ const (
 	Unstable     Kind = "unstable"      // one element has several hashes
 	Panic        Kind = "panic"         // the function panics
 	Collision    Kind = "collision"     // an edit leaves the hash as it is, so the SDK ignores it
+	StateFunc    Kind = "state-func"    // a StateFunc changes the hash, so d.Get invents and loses elements
 	UnusedOption Kind = "unused-option" // an option of package hashing has no effect
 	BadSchema    Kind = "bad-schema"    // the set cannot be tested
 )
@@ -51,9 +52,10 @@ type Option func(*options)
 
 type options struct{ accepted []string }
 
-// Accept allows a hash to leave these attributes out. A path is dotted names
-// from the element down, such as "description", or from the resource down, such
-// as "acme_firewall.rule.description". What hashing.Omit names needs no accepting.
+// Accept allows a hash to leave these attributes out, or to disagree with their
+// StateFunc. A path is dotted names from the element down, such as "description",
+// or from the resource down, such as "acme_firewall.rule.description". What
+// hashing.Omit names needs no accepting.
 func Accept(paths ...string) Option {
 	return func(o *options) { o.accepted = append(o.accepted, paths...) }
 }
@@ -106,7 +108,7 @@ func Audit(p *schema.Provider, opts ...Option) []Problem {
 type tester struct {
 	set            *shape
 	resource, path string
-	excused        []string
+	accepted       []string
 	probe          hashprobe.Probe
 }
 
@@ -115,9 +117,8 @@ func newTester(set *shape, resource, path string, o options) *tester {
 	if set.Set != nil {
 		_ = safe.Do("probe", func() { set.Set(&t.probe) }) // a hand-written function may well panic on it
 	}
-	t.excused = slices.Concat(t.probe.Omitted, t.probe.Normalized)
 	for _, accepted := range o.accepted {
-		t.excused = append(t.excused, accepted, strings.TrimPrefix(accepted, join(resource, path)+"."))
+		t.accepted = append(t.accepted, accepted, strings.TrimPrefix(accepted, join(resource, path)+"."))
 	}
 	return t
 }
@@ -153,7 +154,7 @@ func (t *tester) try(element any, times int) *Problem {
 
 // collision reports an edit that the hash does not see.
 func (t *tester) collision(e edit) *Problem {
-	if t.probe.Rewrites || hashing.Value(e.a) == hashing.Value(e.b) || t.isExcused(e.path) {
+	if t.probe.Rewrites || hashing.Value(e.a) == hashing.Value(e.b) || covers(slices.Concat(t.accepted, t.probe.Omitted, t.probe.Normalized), e.path) {
 		return nil
 	}
 	a, problemA := t.hash(e.a)
@@ -164,9 +165,10 @@ func (t *tester) collision(e edit) *Problem {
 	return t.problem(Collision, "%s and %s have the same hash", t.set.elem().show(e.a), t.set.elem().show(e.b))
 }
 
-func (t *tester) isExcused(path string) bool {
-	return slices.ContainsFunc(attributesOf(path), func(p string) bool {
-		return slices.ContainsFunc(t.excused, func(e string) bool { return p == e || strings.HasPrefix(p, e+".") })
+// covers reports whether an edit is at or below one of the paths.
+func covers(paths []string, edited string) bool {
+	return slices.ContainsFunc(attributesOf(edited), func(p string) bool {
+		return slices.ContainsFunc(paths, func(e string) bool { return p == e || strings.HasPrefix(p, e+".") })
 	})
 }
 
@@ -180,7 +182,7 @@ func attributesOf(path string) []string {
 }
 
 func (t *tester) audit() (problems []Problem) {
-	if err := safe.Do("generating elements", func() { problems = slices.Concat(t.faults(), t.collisions()) }); err != nil {
+	if err := safe.Do("generating elements", func() { problems = slices.Concat(t.faults(), t.collisions(), t.stateFuncs()) }); err != nil {
 		return []Problem{*t.problem(BadSchema, "%v", err)}
 	}
 	for _, unused := range t.probe.Unused {

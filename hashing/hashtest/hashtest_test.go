@@ -69,6 +69,19 @@ func TestCheck(t *testing.T) {
 	flags := &schema.Schema{Type: schema.TypeSet, Optional: true, Elem: &schema.Resource{Schema: map[string]*schema.Schema{
 		"on": {Type: schema.TypeMap, Required: true, Elem: &schema.Schema{Type: schema.TypeBool}},
 	}}}
+	tidied := func(name string, f func(string) string, opts ...hashing.Option) *schema.Schema {
+		s := rules(nil)
+		block := s.Elem.(*schema.Resource)
+		text := &schema.Schema{Type: schema.TypeString, Optional: true, StateFunc: func(v any) string { return f(v.(string)) }}
+		block.Schema[name] = map[string]*schema.Schema{
+			"name": text, "hosts": {Type: schema.TypeList, Optional: true, Elem: text}, "tags": {Type: schema.TypeMap, Optional: true, Elem: text},
+		}[name]
+		if opts != nil {
+			s.Set = hashing.Resource(block, opts...)
+		}
+		return s
+	}
+	const lowered = `state-func: {name = "NAME-1"} is stored as {name = "name-1"}, which has another hash`
 	for name, c := range map[string]struct {
 		set  *schema.Schema
 		opts []hashtest.Option
@@ -97,6 +110,16 @@ func TestCheck(t *testing.T) {
 		"empty block": {
 			set:  rules(func(v any) int { return hashing.Value(v.(obj)) }),
 			want: "panic: on nil (an empty block): interface conversion: interface {} is nil, not map[string]interface {}",
+		},
+		"StateFunc":           {set: tidied("name", strings.ToLower), want: lowered},
+		"another Normalize":   {set: tidied("name", strings.ToLower, hashing.Normalize("name", strings.TrimSpace)), want: lowered},
+		"its own Normalize":   {set: tidied("name", strings.ToLower, hashing.Normalize("name", strings.ToLower))},
+		"accepted StateFunc":  {set: tidied("name", strings.ToLower), opts: []hashtest.Option{hashtest.Accept("name")}},
+		"StateFunc in a map":  {set: tidied("tags", strings.ToLower)},
+		"panicking StateFunc": {set: tidied("name", func(s string) string { panic(s) })},
+		"StateFunc in a list": {
+			set:  tidied("hosts", strings.TrimSpace),
+			want: `state-func: {hosts = [" hosts-1\n"]} is stored as {hosts = ["hosts-1"]}, which has another hash`,
 		},
 		"the SDK on booleans": {set: flags, want: "panic: on {on = {key1 = true}}: unknown value type in TypeMap bool"},
 		"misspelt option":     {set: rules(hashing.Resource(rule(), hashing.Omit("nots"))), want: `unused-option: hashing.Omit("nots") names no attribute`},
