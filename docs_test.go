@@ -123,7 +123,7 @@ func TestDocsNameWhatExists(t *testing.T) {
 		diffcheck.CauseUnstableSetHash, diffcheck.CauseUnknownTags, diffcheck.CauseReplacementChanged, diffcheck.CauseKnownBecameUnknown,
 		diffcheck.CauseObjectAbsent, diffcheck.CauseLetterCase, diffcheck.CauseNullVsEmpty,
 	} {
-		a := cause.Advice()
+		a := diffcheck.Finding{Cause: cause}.Advice()
 		row := fmt.Sprintf("| %s | %s | %s | %s |", cause, a.Explanation, a.Workaround, a.Remedy)
 		if !strings.Contains(strings.ReplaceAll(texts["docs/errors.md"], "`", ""), row) {
 			t.Errorf("docs/errors.md lacks the row\n%s", row)

@@ -25,9 +25,6 @@ type Advice struct {
 	Remedy string `json:"remedy"`
 }
 
-// Advice explains the cause. It is the zero value for an empty or unknown one.
-func (c Cause) Advice() Advice { return byCause[c] }
-
 // Advice explains the finding: by its cause if it has one and the provider may
 // be at fault, and otherwise by what its check means.
 func (f Finding) Advice() Advice {

@@ -23,26 +23,26 @@ import (
 type Step struct {
 	// Config is HCL with provider, resource and locals blocks. In it, unknown(v) is
 	// unknown at plan and v at apply. A resource that it lacks is deleted.
-	Config string
+	Config string `json:"config"`
 	// Provider, if set, is the provider from this step on, as after an upgrade.
 	Provider *Provider `json:"-"`
 	// Import holds the IDs to import first, by address, as import blocks would.
-	Import map[string]string `json:",omitempty"`
+	Import map[string]string `json:"import,omitempty"`
 	// State holds objects to put into the state first, by address.
-	State map[string]State `json:",omitempty"`
+	State map[string]State `json:"state,omitempty"`
 	// Before runs first, for instance to make the cloud drift.
 	Before func() error `json:"-"`
 	// After runs last, if the apply passed. Its error ends the run.
 	After func(Outcome) error `json:"-"`
 	// ExpectNonEmptyPlan keeps a change in the last plan from being a perpetual
 	// diff. It is not needed for a change that timestamp() causes.
-	ExpectNonEmptyPlan bool `json:",omitempty"`
+	ExpectNonEmptyPlan bool `json:"expect_non_empty_plan,omitempty"`
 }
 
 // State is one object as a state file holds it.
 type State struct {
-	JSON    string // its "attributes"
-	Version int64  // its "schema_version"
+	JSON    string `json:"json"`    // its "attributes"
+	Version int64  `json:"version"` // its "schema_version"
 }
 
 func (s State) check() error {
