@@ -125,7 +125,7 @@ func TestWhollyComputedBlocksKeepTheirElements(t *testing.T) {
 	}
 }
 
-func TestSchemaIsReadOnFirstUse(t *testing.T) {
+func TestSchemaIsReadOnConcurrentFirstUse(t *testing.T) {
 	r := &schema.Resource{}
 	h := hashing.Resource(r)
 	r.SchemaFunc = func() map[string]*schema.Schema { return map[string]*schema.Schema{"late": str()} }

@@ -162,7 +162,7 @@ func TestVisible(t *testing.T) {
 	same(t, "panic", message(err), "reading tags: recovered from a panic: boom")
 }
 
-func TestPolicyIsImmutable(t *testing.T) {
+func TestPolicyIsImmutableUnderConcurrentUse(t *testing.T) {
 	source, keys, rules := pairs("a=1"), []string{"x"}, tags.AWS()
 	base := policy(tags.Defaults(source), tags.IgnoreKeys(keys...), tags.Enforce(rules), tags.Validate(func(all kv) error { clear(all); return nil }))
 	source["a"], keys[0], rules.ReservedPrefixes[0], rules.KeyPatterns[0] = "edited", "a", "a", tags.GCP().KeyPatterns[1]

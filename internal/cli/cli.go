@@ -58,7 +58,7 @@ func Build(t testing.TB, name, pkg string) Provider {
 	if runtime.GOOS == "windows" {
 		file += ".exe"
 	}
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", file, pkg).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", file, pkg).CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", pkg, err, out)
 	}
 	return p
