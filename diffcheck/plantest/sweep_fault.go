@@ -34,7 +34,7 @@ func (e *example) fault() diffcheck.Fault {
 	return fault
 }
 
-var wasZero = regexp.MustCompile(`^(was cty\.(False|NumberIntVal\(0\)|StringVal\(""\)), but now cty|block count changed from 0 )`)
+var wasZero = regexp.MustCompile(`^(was cty\.(False|NumberIntVal\(0\)|StringVal\(""\)), but now cty|block count changed from 0 |new element (0|"key1") has appeared)`)
 
 // overlookedIn names the list of blocks whose only change is an unknown in place
 // of a zero, or is empty. SDKv2 takes the two for equal, and skips the whole list.
@@ -44,8 +44,7 @@ func (e *example) overlookedIn() string {
 	}
 	for at, part := range e.after.All() {
 		top := e.before.At(at[:1])
-		if !part.Hidden || len(at) < 3 || top == nil || !top.Shape.Block || top.Shape.Kind != draft.List || part.Shape.InSet() ||
-			"."+part.Shape.Path() != indexStep.ReplaceAllString(e.Path, "") {
+		if !part.Hidden || len(at) < 3 || top == nil || !top.Shape.Block || top.Shape.Kind != draft.List || part.Shape.InSet() || !e.isAt(part) {
 			continue
 		}
 		if e.after.With(at, e.before.At(at)).At(at[:1]).Value(true).RawEquals(top.Value(true)) {
@@ -55,11 +54,19 @@ func (e *example) overlookedIn() string {
 	return ""
 }
 
+func (e *example) isAt(part *draft.Draft) bool {
+	return "."+part.Shape.Path() == indexStep.ReplaceAllString(e.Path, "")
+}
+
 // lostUnknown: SDKv2 plans the old value for an unknown Optional+Computed set or
 // block, and sees no replacement in blocks that may turn out to be none.
 func (e *example) lostUnknown(at draft.Place, part *draft.Draft) bool {
-	if e.before == nil && e.given == nil || len(at) != 1 || !part.Shape.Block && (part.Shape.Kind != draft.Set || !part.Shape.Computed) {
+	computedSet := part.Shape.Kind == draft.Set && part.Shape.Computed
+	switch {
+	case e.before == nil && e.given == nil, !part.Shape.Block && !computedSet:
 		return false
+	case len(at) > 1:
+		return computedSet && !part.Shape.InSet() && e.isAt(part)
 	}
 	return e.first.inPlace.GetAttr(at[0]).IsKnown() || part.Shape.Block && part.Null && e.Path == ""
 }

@@ -18,7 +18,7 @@ func (s *sweeper) findings() (all []Finding) {
 		if blocks[e.overlookedIn()] {
 			continue
 		}
-		if e = s.shrink(id, e); e == nil || blocks[e.overlookedIn()] {
+		if e = s.shrink(id, e); e == nil || e.farFetched() || blocks[e.overlookedIn()] {
 			continue
 		}
 		if block := e.overlookedIn(); block != "" {
@@ -31,6 +31,16 @@ func (s *sweeper) findings() (all []Finding) {
 		all = append(all, s.describe(e))
 	}
 	return all
+}
+
+// farFetched: it needs an empty block, and a Read that fills that block with zeros.
+func (e *example) farFetched() bool {
+	for _, part := range e.before.All() {
+		if !e.robust && e.Check == diffcheck.CheckFinalPlan && part.Shape.Block && part.Shape.Kind == draft.Object && len(part.Parts) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 const sweptName = "test"

@@ -72,11 +72,13 @@ func (s *sweeper) invent(shape *draft.Shape, v cty.Value, legacy bool, f flavour
 	case !v.IsKnown():
 		return s.invent(shape, cty.NullVal(ty), legacy, f)
 	case v.IsNull():
-		// SDKv2 zero-fills every block, whatever Read does. Timeouts are not read at all.
+		// SDKv2 zero-fills blocks, whatever Read does. Timeouts are not read at all.
 		if !legacy || topLevel && f == bare || s.isTimeouts(shape) || shape.WriteOnly {
 			return v
 		}
 		return zeroValue(ty)
+	case f == bare && shape.Block && shape.Parent != nil && shape.Parent.Kind == draft.List && isBlank(v):
+		return v // but not an empty one in a list
 	case shape.Kind == draft.Object && len(shape.Members) > 0:
 		attrs := v.AsValueMap()
 		for _, m := range shape.Members {
@@ -87,6 +89,15 @@ func (s *sweeper) invent(shape *draft.Shape, v cty.Value, legacy bool, f flavour
 		return mapElements(v, func(e cty.Value) cty.Value { return s.invent(shape.Elem, e, legacy, f) })
 	}
 	return cty.UnknownAsNull(v)
+}
+
+func isBlank(block cty.Value) bool {
+	for _, v := range block.AsValueMap() {
+		if !v.IsKnown() || !v.IsNull() && (!v.CanIterateElements() || v.LengthInt() > 0) {
+			return false
+		}
+	}
+	return true
 }
 
 // serverValue is what an API might choose for a computed attribute.

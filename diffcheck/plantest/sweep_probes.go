@@ -174,6 +174,21 @@ func (s *sweeper) accompanied(sub subject) func(probe) probe {
 	return func(p probe) probe { return p }
 }
 
+// without returns the subject's configuration less its slot. A block that this
+// would empty gets another attribute, if it can.
+func (s *sweeper) without(sub subject) *draft.Draft {
+	d, holder := sub.with.With(sub.at, nil), sub.slot.Parent
+	if holder == s.root || len(d.At(holder.Place()).Parts) > 0 {
+		return d
+	}
+	if i := slices.IndexFunc(holder.Members, func(m *draft.Shape) bool { return m != sub.slot && m.Settable && m.Kind == draft.Leaf }); i >= 0 {
+		if filled, err := s.repair(s.including(d, holder.Members[i]), holder.Members[i]); err == nil && filled.At(sub.at) == nil {
+			return filled
+		}
+	}
+	return d
+}
+
 func (s *sweeper) updates(sub subject) (probes []probe) {
 	if s.stop != nil {
 		return nil
@@ -187,9 +202,10 @@ func (s *sweeper) updates(sub subject) (probes []probe) {
 	add(sub.with, sub.reveals()...)
 	add(sub.with, hidings(sub.other)...)
 	if !sub.slot.Required {
-		add(sub.with.With(sub.at, nil), hidings(v)...)
+		without := s.without(sub)
+		add(without, hidings(v)...)
 		if v.Shape.CanHide() {
-			add(sub.with.With(sub.at, nil), v.Hide(nil).Edit(nil, toNull))
+			add(without, v.Hide(nil).Edit(nil, toNull))
 		}
 	}
 	if two := sub.twoElements(); two != nil && (sub.slot.Kind != draft.Map || !sub.slot.InSet()) {

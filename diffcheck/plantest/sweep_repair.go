@@ -9,18 +9,16 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/internal/draft"
 )
 
 // What the two SDKs and most providers say when attributes go together or not.
 var (
-	tooMany    = regexp.MustCompile(`(?i)conflict|only one of|can ?not be (specified|set|used|configured)|can't be (specified|set|used)|mutually exclusive|\d+ attributes specified|must not be (specified|set)|not allowed (when|with|if)|unconfigurable|read-only`)
-	tooFew     = regexp.MustCompile(`(?i)must be (specified|set|configured|provided|defined|present)|(is|are) required|missing|no attribute specified|must (specify|set|provide|have a configuration)|at least one|exactly one|configured together`)
-	tooShort   = regexp.MustCompile(`(?i)(?:requires|at least) (\d+) (?:item|element)`)
-	allowed    = regexp.MustCompile(`one of:? \[[^\]]*\]`)
-	identifier = regexp.MustCompile(`[a-z][a-z0-9_]*`)
+	tooMany  = regexp.MustCompile(`(?i)conflict|only one of|can ?not be (specified|set|used|configured)|can't be (specified|set|used)|mutually exclusive|\d+ attributes specified|must not be (specified|set)|not allowed (when|with|if)|unconfigurable|read-only`)
+	tooFew   = regexp.MustCompile(`(?i)must be (specified|set|configured|provided|defined|present)|(is|are) required|missing|no attribute specified|must (specify|set|provide|have a configuration)|at least one|exactly one|configured together`)
+	tooShort = regexp.MustCompile(`(?i)(?:requires|at least) (\d+) (?:item|element)`)
+	allowed  = regexp.MustCompile(`one of:? \[[^\]]*\]`)
 )
 
 // repair edits d until the provider validates and plans it, keeping the slot
@@ -62,7 +60,7 @@ func (s *sweeper) repair(d *draft.Draft, keep *draft.Shape) (*draft.Draft, error
 func (s *sweeper) answer(d *draft.Draft, diag *tfprotov6.Diagnostic, keep *draft.Shape, touched map[*draft.Shape]bool) *draft.Draft {
 	text := diagnosticText(diag)
 	at, shape := s.locate(d, fromAttributePath(diag.Attribute))
-	mentioned := mentions(text, shape)
+	mentioned := mentions(text, shape, d)
 	remove := func() *draft.Draft {
 		for _, m := range slices.Backward(mentioned) {
 			if d.At(m.Place()) != nil && !m.Required && !keep.Within(m) && !touched[m] {
@@ -95,6 +93,10 @@ func (s *sweeper) answer(d *draft.Draft, diag *tfprotov6.Diagnostic, keep *draft
 		if edits = []func() *draft.Draft{add}; !strings.Contains(text, " specified") {
 			edits = append(edits, remove, change)
 		}
+		edits = append(edits, func() *draft.Draft {
+			mentioned = alluded(text, shape)
+			return add()
+		})
 	}
 	for _, edit := range edits {
 		if next := edit(); next != d {
@@ -102,59 +104,6 @@ func (s *sweeper) answer(d *draft.Draft, diag *tfprotov6.Diagnostic, keep *draft
 		}
 	}
 	return d
-}
-
-// locate follows a diagnostic's path as far as it leads, which in a set is the set.
-func (s *sweeper) locate(d *draft.Draft, path cty.Path) (at draft.Place, shape *draft.Shape) {
-	shape = s.root
-	for _, step := range path {
-		key, named := stepName(step)
-		next := shape.Elem
-		if shape.Kind == draft.Object {
-			next = shape.Member(key)
-		} else if index, ok := step.(cty.IndexStep); ok && !named {
-			i, _ := index.Key.AsBigFloat().Int64()
-			key = draft.ElementKey(int(i))
-		}
-		if next == nil || shape.Kind == draft.Set || shape.Kind != draft.Object && d.At(at.To(key)) == nil {
-			break
-		}
-		at, shape = at.To(key), next
-	}
-	return at, shape
-}
-
-// mentions lists the diagnostic's own slot, and then those that its text names,
-// each taken to be the nearest of that name.
-func mentions(text string, at *draft.Shape) (found []*draft.Shape) {
-	if own := at.Named(); own.Parent != nil && own.Settable {
-		found = append(found, own)
-	}
-	var previous *draft.Shape
-	for _, span := range identifier.FindAllStringIndex(text, 200) {
-		name, scope := text[span[0]:span[1]], at
-		inPath := previous != nil && span[0] > 0 && text[span[0]-1] == '.'
-		if inPath {
-			scope = previous
-		}
-		var m *draft.Shape
-		for ; m == nil && scope != nil; scope = scope.Parent {
-			if m = scope.Member(name); m == nil && scope.Elem != nil {
-				m = scope.Elem.Member(name)
-			}
-		}
-		if previous = m; m == nil || !m.Settable {
-			continue
-		}
-		// In "disk.0.size" the block is only the way to the attribute.
-		if n := len(found); inPath && n > 0 && m != found[n-1] && m.Within(found[n-1]) {
-			found = found[:n-1]
-		}
-		if !slices.Contains(found, m) {
-			found = append(found, m)
-		}
-	}
-	return found
 }
 
 // changeValue gives the next candidate to the leaf under at that the text fits best.

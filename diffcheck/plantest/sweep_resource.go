@@ -42,6 +42,7 @@ type sweeper struct {
 
 	states     []*realState
 	fromStates map[*draft.Shape][]string
+	defaults   cty.Value // the plan for the smallest configuration
 	values     map[*draft.Shape]*candidates
 	tried      map[probeKey]bool
 	priors     map[priorKey]prior
@@ -56,7 +57,7 @@ func sweepResource(ctx context.Context, servers *pair, name string, opts setting
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(name)) // it cannot fail
 	s := &sweeper{
-		ctx: ctx, pair: servers, opts: opts, budget: opts.Budget, random: rand.New(rand.NewPCG(opts.Seed, hash.Sum64())),
+		ctx: ctx, pair: servers, opts: opts, budget: opts.Budget, defaults: cty.DynamicVal, random: rand.New(rand.NewPCG(opts.Seed, hash.Sum64())),
 		values: map[*draft.Shape]*candidates{}, priors: map[priorKey]prior{}, cases: map[faultKey]*example{},
 		tried: map[probeKey]bool{}, metaSites: map[string]bool{}, fromStates: map[*draft.Shape][]string{}, secrets: slices.Clone(servers.secrets),
 	}

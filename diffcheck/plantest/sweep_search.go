@@ -18,6 +18,9 @@ func (s *sweeper) search() error {
 		return s.noBase(base, err)
 	}
 	s.try(probe{after: base})
+	if c, err := s.plan(s.applying, object{value: s.schema.null()}, base.Value(false)); err == nil {
+		s.defaults = c.planned.value
+	}
 	// SDKv2 fails on any unknown timeout in every resource alike, which would bury the rest.
 	slots := slices.DeleteFunc(s.root.Slots(), s.isTimeouts)
 	var subjects []subject

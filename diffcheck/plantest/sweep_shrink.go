@@ -87,7 +87,7 @@ func (s *sweeper) pinned(d *draft.Draft) *draft.Draft {
 		d = d.With(draft.Place{key}, s.pinned(part))
 	}
 	for _, m := range d.Shape.Members {
-		if m.Computed && m.Settable && m.Kind == draft.Leaf && d.Parts[m.Name] == nil && d.Shape != s.root {
+		if m.Computed && m.Settable && !m.Block && d.Parts[m.Name] == nil {
 			d = d.With(draft.Place{m.Name}, s.minimal(m, 0))
 		}
 	}

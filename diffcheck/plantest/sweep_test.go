@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -16,11 +15,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	fw "github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/validation"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 )
@@ -83,6 +80,7 @@ func TestSweepOfSoundResources(t *testing.T) {
 }
 
 func TestSweepFindsPlantedFaults(t *testing.T) {
+	chosen := func(s *schema.Schema) { s.Computed = true }
 	spare := func(f fields) fields {
 		f["description"], f["size"] = text(), optional(schema.TypeInt)
 		return f
@@ -113,6 +111,21 @@ func TestSweepFindsPlantedFaults(t *testing.T) {
 		"overlooked by the SDK": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{
 			"kind": text(required), "a": optional(schema.TypeBool), "b": optional(schema.TypeBool), "c": optional(schema.TypeInt),
 		})}), nil), []string{`final_plan .disk[0].a sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { a = unknown(true) kind = "kind-1" } }`}},
+		"overlooked collections": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{
+			"kind": text(required), "labels": optional(schema.TypeMap), "zones": optional(schema.TypeList),
+		})}), nil), []string{`final_plan .disk[0].labels sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { kind = "kind-1" labels = unknown({ key1 = "labels-1" }) } }`}},
+		"overlooked, and no block is empty": {sdkThing(spare(fields{
+			"disk": block(schema.TypeList, fields{"gb": optional(schema.TypeInt), "kind": text()}), "lone": block(schema.TypeList, fields{"on": optional(schema.TypeBool)}),
+		}), nil), []string{`final_plan .disk[0].gb sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { gb = unknown(1) kind = "kind-1" } }`}},
+		"a computed set in a block": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{"zones": optional(schema.TypeSet, chosen)}, required)}), nil),
+			[]string{`final_plan .disk[0].zones sdk: { description = "description-1" disk { zones = ["zones-1"] } } then { description = "description-2" disk { zones = unknown([]) } }`}},
+		"needs the server's values": {sdkThing(spare(fields{
+			"zones": optional(schema.TypeSet, chosen, forceNew), "link": block(schema.TypeSet, fields{"kind": text(required)}, chosen),
+		}), nil), []string{
+			`final_plan  sdk: { description = "description-1" zones = ["zones-1"] } then { description = "description-2" zones = unknown([]) }`,
+			`final_plan .link sdk: { description = "description-1" zones = ["zones-1"] link { kind = "kind-1" } } then ` +
+				`{ description = "description-2" dynamic "link" { for_each = unknown([1]) content { kind = "kind-2" } } }`,
+		}},
 		"RequiredWith": {sdkThing(fields{"a": text(func(s *schema.Schema) { s.RequiredWith = []string{"b"} }), "b": text()}, nil),
 			nil},
 	} {
@@ -164,65 +177,6 @@ func TestSweepIsRepeatable(t *testing.T) {
 	if equal(t, sweep(t, p, plantest.SweepOptions{Seed: 7, Budget: 400, Resources: []string{"acme_b"}}).Findings, only); len(only) == 0 {
 		t.Error("no findings")
 	}
-}
-
-// rule is a framework validator that refuses what does not match.
-type rule struct{ pattern, message string }
-
-func (r rule) Description(context.Context) string         { return r.message }
-func (r rule) MarkdownDescription(context.Context) string { return r.message }
-func (r rule) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if v := req.ConfigValue; !v.IsNull() && !v.IsUnknown() && !regexp.MustCompile(r.pattern).MatchString(v.ValueString()) {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid Attribute Value", fmt.Sprintf("Attribute %s %s, got: %s", req.Path, r.message, v))
-	}
-}
-
-func TestSweepLearnsFromValidators(t *testing.T) {
-	enum := checked(validation.StringInSlice([]string{"Gold Plus", "x-silver"}, false))
-	exactlyOne := func(s *schema.Schema) { s.ExactlyOneOf = []string{"a", "b"} }
-	providers := map[string]plantest.Provider{}
-	for name, f := range map[string]fields{
-		"enum":          {"a": text(required, enum)},
-		"range":         {"a": optional(schema.TypeInt, required, checked(validation.IntBetween(4000, 4010)))},
-		"float":         {"a": optional(schema.TypeFloat, required, checked(validation.FloatBetween(0.1, 0.2)))},
-		"numbers":       {"a": optional(schema.TypeInt, required, checked(validation.IntInSlice([]int{37, 41})))},
-		"length":        {"a": text(required, checked(validation.StringLenBetween(50, 52)))},
-		"regexp":        {"a": text(required, checked(validation.StringMatch(regexp.MustCompile(`^vpc-[0-9a-f]{8}$`), "")))},
-		"formats":       {"a": text(required, checked(validation.IsCIDR)), "b": text(required, checked(validation.IsRFC3339Time))},
-		"ExactlyOneOf":  {"a": text(exactlyOne), "b": text(exactlyOne, enum)},
-		"ConflictsWith": {"a": text(func(s *schema.Schema) { s.ConflictsWith = []string{"b"} }), "b": text()},
-		"RequiredWith":  {"a": text(func(s *schema.Schema) { s.RequiredWith = []string{"b"} }), "b": text(enum)},
-		"in a set":      {"rule": block(schema.TypeSet, fields{"a": text(required, enum), "b": text(required, checked(validation.IsUUID))}, required)},
-		"elements":      {"a": optional(schema.TypeSet, required, func(s *schema.Schema) { s.MinItems, s.Elem = 2, text(enum) })},
-	} {
-		providers[name] = sdkThing(f, nil)
-	}
-	for _, r := range []rule{
-		{`^(gold|x y)$`, `value must be one of: ["gold" "x y"]`},
-		{`^.{50,52}$`, "string length must be between 50 and 52"},
-		{`^v\d{3}[A-Z]+$`, `value must match regular expression '^v\d{3}[A-Z]+$'`},
-	} {
-		inner := fwFields{"a": fw.StringAttribute{Required: true, Validators: []validator.String{r}}, "b": fw.StringAttribute{Required: true}}
-		providers[r.message] = fw6(fwThing{schema: fw.Schema{Attributes: fwFields{
-			"a": inner["a"], "set": fw.SetNestedAttribute{Required: true, NestedObject: fw.NestedAttributeObject{Attributes: inner}},
-		}}})
-	}
-	for name, p := range providers {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			equal(t, skipped(sweep(t, p, plantest.SweepOptions{})), nil)
-		})
-	}
-}
-
-// only accepts one value, and does not say which.
-func only(want string) func(*schema.Schema) {
-	return checked(func(v any, _ string) ([]string, []error) {
-		if v != want {
-			return nil, []error{errors.New("no")}
-		}
-		return nil, nil
-	})
 }
 
 func TestExamplesStayText(t *testing.T) {

@@ -73,7 +73,16 @@ func (s *sweeper) refuse(leaf *draft.Draft, message string) {
 		}
 	}
 	examples := slices.Concat(s.opts.Examples[s.schema.name+"."+leaf.Shape.Path()], s.opts.Examples[leaf.Shape.Named().Name])
-	c.prefer(leaf.Shape.Type, slices.Concat(examples, s.fromStates[leaf.Shape], hints))
+	c.prefer(leaf.Shape.Type, slices.Concat(examples, s.fromStates[leaf.Shape], hints, s.defaultOf(leaf.Shape)))
+}
+
+// defaultOf is what the provider plans for a top-level attribute that is left out,
+// which its validation is sure to accept.
+func (s *sweeper) defaultOf(leaf *draft.Shape) []string {
+	if leaf.Parent != s.root || !present(s.defaults) || !present(s.defaults.GetAttr(leaf.Name)) {
+		return nil
+	}
+	return []string{textOf(s.defaults.GetAttr(leaf.Name))}
 }
 
 // minimal returns the smallest draft of a shape that holds something. Each
