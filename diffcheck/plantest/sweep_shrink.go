@@ -60,7 +60,13 @@ func simplifications(p probe) iter.Seq[func(probe) probe] {
 		}
 		for _, d := range []*draft.Draft{p.after, p.before} {
 			for at := range d.All() {
-				yield(func(p probe) probe { return probe{without(p.before, at), without(p.after, at), p.given} })
+				yield(func(p probe) probe {
+					before := without(p.before, at)
+					if before.At(at) != nil {
+						return p // dropping it from one side would add a change
+					}
+					return probe{before, without(p.after, at), p.given}
+				})
 			}
 		}
 		for at, part := range p.after.All() {

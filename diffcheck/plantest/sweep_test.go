@@ -117,6 +117,9 @@ func TestSweepFindsPlantedFaults(t *testing.T) {
 		"overlooked, and no block is empty": {sdkThing(spare(fields{
 			"disk": block(schema.TypeList, fields{"gb": optional(schema.TypeInt), "kind": text()}), "lone": block(schema.TypeList, fields{"on": optional(schema.TypeBool)}),
 		}), nil), []string{`final_plan .disk[0].gb sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { gb = unknown(1) kind = "kind-1" } }`}},
+		"overlooked, beside a default": {sdkThing(spare(fields{
+			"disk": block(schema.TypeList, fields{"gb": optional(schema.TypeInt), "kind": text(func(s *schema.Schema) { s.Default = "kind-1" })}),
+		}), nil), []string{`final_plan .disk[0].gb sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { gb = unknown(1) kind = "kind-1" } }`}},
 		"a computed set in a block": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{"zones": optional(schema.TypeSet, chosen)}, required)}), nil),
 			[]string{`final_plan .disk[0].zones sdk: { description = "description-1" disk { zones = ["zones-1"] } } then { description = "description-2" disk { zones = unknown([]) } }`}},
 		"needs the server's values": {sdkThing(spare(fields{

@@ -129,17 +129,15 @@ func TestFindingsReproduceUnderCLI(t *testing.T) {
 				for _, f := range found {
 					t.Run(f.Address+f.Path, func(t *testing.T) {
 						t.Parallel()
-						if err := cli.NewWorkspace(t, binary, p).Replay(t.Context(), f); err == nil {
-							reproduced.Add(1)
-						} else if again := cli.NewWorkspace(t, binary, p).ReplayFromState(t.Context(), f); again != nil {
-							t.Logf("%v\n%v\n%s", err, again, f.Explain())
+						if err := cli.NewWorkspace(t, binary, p).Replay(t.Context(), f); err != nil {
+							t.Logf("%v\n%s", err, f.Explain())
 						} else {
-							t.Logf("%s%s reproduces only from its invented state", f.Address, f.Path)
+							reproduced.Add(1)
 						}
 					})
 				}
 			})
-			t.Logf("%d of %d reproduce from their steps alone", reproduced.Load(), len(found))
+			t.Logf("%d of %d reproduce", reproduced.Load(), len(found))
 			if len(found) == 0 || 100*int(reproduced.Load()) < 95*len(found) {
 				t.Fail()
 			}
