@@ -50,3 +50,20 @@ func ExampleSweep() {
 	//   name = unknown("name-1")
 	// }
 }
+
+func ExampleNewBaseline() {
+	p := plantest.Proto5(newServer)
+	report, err := plantest.Sweep(context.Background(), p, plantest.SweepOptions{})
+	if err != nil {
+		panic(err)
+	}
+	baseline := plantest.NewBaseline(report) // store its String, and load it with ReadBaseline
+	fmt.Print(baseline)
+
+	report, err = plantest.Sweep(context.Background(), p, plantest.SweepOptions{Baseline: baseline})
+	fmt.Println(err, report.Err())
+	// Output:
+	// tfsteady-baseline 1
+	// acme_site final_plan .host value-changed
+	// <nil> <nil>
+}

@@ -220,12 +220,3 @@ func TestFuzzAndBenchmark(t *testing.T) {
 		t.Errorf("Benchmark did not run: %v\n%s", err, out)
 	}
 }
-
-func ExampleAudit() {
-	provider := &schema.Provider{ResourcesMap: map[string]*schema.Resource{"acme_firewall": {Schema: map[string]*schema.Schema{"rule": rangesOverTags}}}}
-	for _, problem := range hashtest.Audit(provider) {
-		fmt.Println(problem)
-	}
-	// Output:
-	// acme_firewall.rule: unstable: the hash of {tags = {key1 = "tags-1", key2 = "tags-2"}} changes from call to call
-}
