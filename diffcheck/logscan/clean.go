@@ -3,6 +3,7 @@ package logscan
 import (
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -69,9 +70,25 @@ func (c *cleaner) clean(line string) string {
 		}
 		line = typography.Replace(curlyPair.ReplaceAllString(line, `$1"$2"`))
 	}
+	if strings.Contains(line, "http://") {
+		line = autolink.ReplaceAllStringFunc(line, unlink)
+	}
 	line = c.stripPrefix(line)
 	c.learnPrefix(line)
 	return unjoin(line)
+}
+
+// autolink is what Markdown editors, Slack and Jira make of a name such as x.id,
+// which they take for a host.
+var autolink = regexp.MustCompile(`\[([\w./-]+)\]\(http://([\w./-]+)\)|<http://([\w./-]+)\|([\w./-]+)>|\[([\w./-]+)\|http://([\w./-]+)\]`)
+
+// unlink leaves a link alone if someone chose its text.
+func unlink(link string) string {
+	parts := slices.DeleteFunc(autolink.FindStringSubmatch(link)[1:], func(s string) bool { return s == "" })
+	if a, b := strings.TrimSuffix(parts[0], "/"), strings.TrimSuffix(parts[1], "/"); a == b {
+		return a
+	}
+	return link
 }
 
 func printable(r rune) rune {

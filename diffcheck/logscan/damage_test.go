@@ -40,6 +40,11 @@ func TestEditedReports(t *testing.T) {
 		warning + "\n- " + gone + "\n[...]\n- " + gone:                                  "t.n " + gone + "\nt.n " + gone + " (cut)",
 		warning + "\n- " + policy + "\n- " + gone:                                       "t.n " + policy + "\nt.n " + gone,
 
+		result("t.n", ".a was cty.True, but now null"): "t.n " + gone,
+		result("[t.name](http://t.name/)", gone):       "t.name " + gone,
+		result("module.m.<http://t.app|t.app>", gone):  "module.m.t.app " + gone,
+		result("[t.dev|http://t.dev][0]", gone):        "t.dev[0] " + gone,
+
 		"* module.<name>...: t.n" + mismatch: "module.<name>...",
 		"* t.${name}" + mismatch:             "t.${name}",
 		"* t._" + mismatch:                   "t._",
@@ -51,6 +56,7 @@ func TestEditedReports(t *testing.T) {
 	}
 	for _, problem := range []string{
 		policy, ".a: was <hidden>, but now null", ".a: was cty.NumberIntVal(***), but now cty.StringVal(xxx)",
+		`.a: was cty.StringVal("a<br>b [c](http://d)"), but now null`, `.a["was null, "]: was cty.True, but now null`,
 		".a: new element <key> has appeared", ".a[(not yet known)]: was cty.True, but now null",
 	} {
 		cases[result("t.n", problem)] = "t.n " + problem
@@ -72,6 +78,7 @@ func TestOtherCarriers(t *testing.T) {
 		"logfmt":           eachLine(func(_ int, line string) string { return fmt.Sprintf(`time="03:04" level=error msg=%q job=1`, line) })(text),
 		"workflow command": "::debug::stderr: " + strings.ReplaceAll(text, "\n", "%0A"),
 		"Go string":        fmt.Sprintf("err=%q", text),
+		"table cell":       "| apply | " + strings.ReplaceAll(text, "\n", "<br>") + " |",
 		"joined box":       joined(prefixed("│ ")(text)),
 		"joined pipes":     strings.ReplaceAll(joined(prefixed("| ")(text)), "  ", " "),
 		"numbered lines":   eachLine(func(i int, line string) string { return fmt.Sprint(98+i, "\n", line) })(text),

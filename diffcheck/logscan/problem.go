@@ -19,15 +19,21 @@ type problem struct {
 // advice starts what follows a message.
 var advice = []string{"Thisisabugin", "Theresultcannot", "Error:Provider", "Error:Terraform"}
 
+// pathEnds are the colon, and what follows a path that was retyped without it.
+var pathEnds = []string{":", "wascty.", "wasnull,", "wasknown,", "wasabsent,", "waspresent,"}
+
 // readProblem reads a path, if there is one, and a message. In a list, a message
 // has no full stop.
 func (t *text) readProblem(check diffcheck.Check, at int, inList bool) (p problem) {
 	p.Check = check
 	if t.has(at, ".") || t.has(at, "[") {
-		end, closed := t.endOfPath(at, ":")
-		if p.Path, at = t.reference(at, end), end+1; !closed {
+		end, closed := t.endOfPath(at, pathEnds...)
+		if p.Path, at = t.reference(at, end), end; !closed {
 			p.end, p.Truncated, p.open = end, true, end == len(t.squeezed)
 			return p
+		}
+		if t.has(at, ":") {
+			at++
 		}
 	}
 	best, parsed := match{end: at, err: errSyntax}, map[int]*parsedValue{}

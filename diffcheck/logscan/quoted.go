@@ -13,6 +13,9 @@ var (
 	// GitHub Actions' commands percent-encode the output that they carry.
 	workflowCommand = regexp.MustCompile(`^.{0,80}(::|##\[)(debug|error|set-output)\b`)
 	percent         = strings.NewReplacer("%0A", "\n", "%0D", "", "%25", "%")
+	// A table's cell holds all lines in one. A tag elsewhere may be part of a value.
+	htmlLines = regexp.MustCompile(`<br ?/?>[ │*]*(When (expanding|applying)|After (the apply|applying)|Provider |This is a bug|Please include|- \.)`)
+	htmlBreak = regexp.MustCompile(`<br ?/?>`)
 )
 
 // unquote takes output out of the string in which another tool carries it.
@@ -24,6 +27,9 @@ func (c *cleaner) unquote(line string) string {
 	}
 	if strings.Contains(line, "%0A") && workflowCommand.MatchString(line) {
 		line = percent.Replace(line)
+	}
+	if strings.Contains(line, "<br") && htmlLines.MatchString(line) {
+		line = htmlBreak.ReplaceAllString(line, "\n")
 	}
 	if line != "" && (c.inJSON || isEscaped(line)) {
 		// A tool's JSON may hold Terraform's.
