@@ -12,7 +12,8 @@ import (
 // A Finding is an inconsistency and the way to it. Its Address is TYPE.NAME.
 type Finding struct {
 	diffcheck.Finding
-	// Steps reproduce it under [Run].
+	// Steps reproduce it under [Run]: with InventedState, only if Read writes such a
+	// state. An unstable plan recurs by chance, and often shows as a perpetual diff.
 	Steps []Step `json:"steps"`
 	// Reproduction is Steps for people, without the values of sensitive attributes.
 	Reproduction string `json:"reproduction"`

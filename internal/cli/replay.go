@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
@@ -46,23 +44,6 @@ func (w *Workspace) Replay(ctx context.Context, f plantest.Finding) error {
 		return fmt.Errorf("want %q, got: %w", want, err)
 	}
 	return nil
-}
-
-// ReplayFromState is [Workspace.Replay] from the state that the sweep invented,
-// for a finding that needs a value which a stubbed Read does not write.
-func (w *Workspace) ReplayFromState(ctx context.Context, f plantest.Finding) error {
-	if f.PriorState == nil {
-		return errors.New("the finding has no invented state")
-	}
-	resourceType, name, _ := strings.Cut(f.Address, ".")
-	state := fmt.Sprintf(`{"version":4,"serial":1,"lineage":"replay","resources":[{"mode":"managed","type":%q,"name":%q,"provider":%q,`+
-		`"instances":[{"schema_version":%d,"attributes":%s}]}]}`,
-		resourceType, name, `provider["tfsteady.test/examples/`+w.provider.Name+`"]`, f.PriorState.Version, f.PriorState.JSON)
-	if err := os.WriteFile(filepath.Join(w.WorkingDir(), "terraform.tfstate"), []byte(state), 0o600); err != nil {
-		return err
-	}
-	f.Steps = f.Steps[1:]
-	return w.Replay(ctx, f)
 }
 
 // unstable plans what has just been applied until a plan is not empty.
