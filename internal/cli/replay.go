@@ -12,7 +12,7 @@ import (
 )
 
 // Replay runs the steps of a sweep's finding, and returns nil if the last one
-// fails in the same way.
+// fails in the same way. An unstable plan does so only by chance.
 func (w *Workspace) Replay(ctx context.Context, f plantest.Finding) error {
 	var err error
 	for _, step := range f.Steps {
@@ -51,10 +51,10 @@ func (w *Workspace) unstable(ctx context.Context, applyErr error) error {
 	if applyErr != nil && strings.Contains(applyErr.Error(), "inconsistent final plan") {
 		return nil
 	}
-	for range 20 {
+	for range 3 {
 		if planned, err := w.Actions(ctx); len(planned) > 0 || err != nil {
 			return err
 		}
 	}
-	return cmp.Or(applyErr, errors.New("20 plans were empty"))
+	return cmp.Or(applyErr, errors.New("every plan was empty"))
 }
