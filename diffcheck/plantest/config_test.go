@@ -74,11 +74,12 @@ func TestExpressions(t *testing.T) {
 func TestIgnoreChanges(t *testing.T) {
 	before := thing(`name = "1"; tags = { a = "1", b = "1" }; disk {; kind = "1"; size = "1"; }`)
 	for ignored, want := range map[string]string{
-		"all":                 `{"disk":[{"kind":"1","size":"1"}],"id":"id-1","name":"1","tags":{"a":"1","b":"1"}}`,
-		"[name, tags]":        `{"disk":[{"kind":"2","size":"2"}],"id":"id-1","name":"1","tags":{"a":"1","b":"1"}}`,
-		`[tags["b"], tags.c]`: `{"disk":[{"kind":"2","size":"2"}],"id":"id-1","name":"2","tags":{"a":"2","b":"1"}}`,
-		"[disk[0].size]":      `{"disk":[{"kind":"2","size":"1"}],"id":"id-1","name":"2","tags":{"a":"2","c":"2"}}`,
-		"[disk[3].size]":      `{"disk":[{"kind":"2","size":"2"}],"id":"id-1","name":"2","tags":{"a":"2","c":"2"}}`,
+		"all":                    `{"disk":[{"kind":"1","size":"1"}],"id":"id-1","name":"1","tags":{"a":"1","b":"1"}}`,
+		"[name, tags]":           `{"disk":[{"kind":"2","size":"2"}],"id":"id-1","name":"1","tags":{"a":"1","b":"1"}}`,
+		`[tags["b"], tags["c"]]`: `{"disk":[{"kind":"2","size":"2"}],"id":"id-1","name":"2","tags":{"a":"2","b":"1"}}`,
+		"[tags.b, tags.c]":       `{"disk":[{"kind":"2","size":"2"}],"id":"id-1","name":"2","tags":{"a":"2","c":"2"}}`,
+		"[disk[0].size]":         `{"disk":[{"kind":"2","size":"1"}],"id":"id-1","name":"2","tags":{"a":"2","c":"2"}}`,
+		"[disk[3].size]":         `{"disk":[{"kind":"2","size":"2"}],"id":"id-1","name":"2","tags":{"a":"2","c":"2"}}`,
 	} {
 		after := thing(`name = unknown("2"); tags = { a = "2", c = "2" }; disk {; kind = "2"; size = "2"; }; lifecycle { ignore_changes = ` + ignored + " }")
 		equal(t, lastState(t, plain, steps(before, after)...), want)

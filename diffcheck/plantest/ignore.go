@@ -32,37 +32,32 @@ func (ig ignored) apply(s *schema, prior, v cty.Value, isConfig bool) cty.Value 
 	return v
 }
 
+// keepPrior follows a path as the CLIs do, and not as HCL does: tags.a names no key
+// of a map, and a key of anything but a map stands for the whole.
 func keepPrior(prior, v cty.Value, path cty.Path) cty.Value {
-	if len(path) == 0 {
+	isMap := v.Type().IsMapType()
+	switch key, isKey := onlyKey(path); {
+	case isMap && !v.IsKnown():
+		return v
+	case isMap && isKey:
+		return keepEntry(prior, v, key)
+	case len(path) == 0 || isKey:
 		return prior
+	case !v.IsKnown():
+		return v
 	}
-	name, isName := stepName(path[0])
-	before, hadIt := valueAt(prior, path[:1])
-	if ty := v.Type(); ty.IsMapType() && isName && len(path) == 1 && v.IsKnown() {
-		// A key that the prior state lacks is left out, and one that only it has is added.
-		entries := map[string]cty.Value{}
-		if !v.IsNull() && v.LengthInt() > 0 {
-			entries = v.AsValueMap()
-		}
-		if delete(entries, name); hadIt {
-			entries[name] = before
-		}
-		switch {
-		case len(entries) > 0:
-			return cty.MapVal(entries)
-		case v.IsNull() || prior.IsNull():
-			return cty.NullVal(ty)
-		}
-		return cty.MapValEmpty(ty.ElementType())
-	}
-	after, hasIt := valueAt(v, path[:1])
-	if !hadIt || !hasIt || !v.IsKnown() {
+	before, errBefore := path[0].Apply(prior)
+	after, errAfter := path[0].Apply(v)
+	if errBefore != nil || errAfter != nil {
 		return v
 	}
 	kept := keepPrior(before, after, path[1:])
-	if isName && (v.Type().IsMapType() || v.Type().IsObjectType()) {
+	if v.Type().IsCollectionType() && !kept.Type().Equals(after.Type()) {
+		return v // a dynamic value has changed its type
+	}
+	if name, isName := stepName(path[0]); isName {
 		entries := v.AsValueMap()
-		if entries[name] = kept; v.Type().IsMapType() {
+		if entries[name] = kept; isMap {
 			return cty.MapVal(entries)
 		}
 		return cty.ObjectVal(entries)
@@ -74,6 +69,34 @@ func keepPrior(prior, v cty.Value, path cty.Path) cty.Value {
 		}
 		return e
 	})
+}
+
+func onlyKey(path cty.Path) (string, bool) {
+	if len(path) == 1 {
+		if step, isIndex := path[0].(cty.IndexStep); isIndex {
+			return stepName(step)
+		}
+	}
+	return "", false
+}
+
+// keepEntry leaves out a key that prior lacks, and adds one that only it has.
+func keepEntry(prior, v cty.Value, key string) cty.Value {
+	entries := map[string]cty.Value{}
+	if !v.IsNull() && v.LengthInt() > 0 {
+		entries = v.AsValueMap()
+	}
+	delete(entries, key)
+	if before, hadIt := valueAt(prior, cty.IndexStringPath(key)); hadIt {
+		entries[key] = before
+	}
+	switch {
+	case len(entries) > 0 && cty.CanMapVal(entries):
+		return cty.MapVal(entries)
+	case len(entries) > 0 || v.IsNull():
+		return v
+	}
+	return cty.MapValEmpty(v.Type().ElementType())
 }
 
 func stepName(step cty.PathStep) (string, bool) {
