@@ -10,6 +10,17 @@ import (
 	"github.com/tfsteady/tfsteady/internal/convert"
 )
 
+// unlessNull drops a null identity, which Terraform never sends back.
+func unlessNull(id *tfprotov6.ResourceIdentityData) *tfprotov6.ResourceIdentityData {
+	if id == nil || id.IdentityData == nil {
+		return nil
+	}
+	if isNull, _ := id.IdentityData.IsNull(); isNull { // what does not decode is the provider's to refuse
+		return nil
+	}
+	return id
+}
+
 // identitySchema is nil for a resource type that has no identity.
 func (in *instance) identitySchema(ctx context.Context, name string) (*tfprotov6.ResourceIdentitySchema, error) {
 	resp, err := call(ctx, "GetResourceIdentitySchemas", in.identitySchemas, &tfprotov6.GetResourceIdentitySchemasRequest{})

@@ -89,7 +89,7 @@ func (in *instance) importObject(ctx context.Context, s *schema, id string) (obj
 	}
 	r := resp.ImportedResources[0]
 	v, err := s.decode(r.State)
-	return object{v, r.Private, r.Identity}, err
+	return object{v, r.Private, unlessNull(r.Identity)}, err
 }
 
 func (in *instance) refresh(ctx context.Context, s *schema, o object) (object, error) {
@@ -108,7 +108,7 @@ func (in *instance) refresh(ctx context.Context, s *schema, o object) (object, e
 	if err == nil && !v.IsWhollyKnown() {
 		err = errors.New("ReadResource returned an unknown value")
 	}
-	return object{normalize(s.block, v), resp.Private, resp.NewIdentity}, err
+	return object{normalize(s.block, v), resp.Private, unlessNull(resp.NewIdentity)}, err
 }
 
 // answer is a response to a plan or apply request.
@@ -141,7 +141,7 @@ func (in *instance) askPlan(ctx context.Context, s *schema, prior object, config
 	if resp.Deferred != nil {
 		return a, errors.New("the provider deferred the change, which this client has not allowed")
 	}
-	a = answer{object: object{private: resp.PlannedPrivate, identity: resp.PlannedIdentity}, legacy: resp.UnsafeToUseLegacyTypeSystem} //nolint:staticcheck // Terraform reads it too.
+	a = answer{object: object{private: resp.PlannedPrivate, identity: unlessNull(resp.PlannedIdentity)}, legacy: resp.UnsafeToUseLegacyTypeSystem} //nolint:staticcheck // Terraform reads it too.
 	for _, p := range resp.RequiresReplace {
 		a.requiresReplace = append(a.requiresReplace, fromAttributePath(p))
 	}
@@ -162,7 +162,7 @@ func (in *instance) askApply(ctx context.Context, s *schema, prior cty.Value, pl
 	if err != nil {
 		return a, err
 	}
-	a = answer{object: object{private: resp.Private, identity: resp.NewIdentity}, legacy: resp.UnsafeToUseLegacyTypeSystem} //nolint:staticcheck // Terraform reads it too.
+	a = answer{object: object{private: resp.Private, identity: unlessNull(resp.NewIdentity)}, legacy: resp.UnsafeToUseLegacyTypeSystem} //nolint:staticcheck // Terraform reads it too.
 	a.value, err = s.decode(resp.NewState)
 	return a, err
 }

@@ -74,6 +74,12 @@ func (w *walk) destroy(ctx context.Context, p *planned) error {
 		return err
 	}
 	gone := object{p.schema.null(), p.planned.private, p.prior.identity}
+	if p.action == diffcheck.CreateThenDelete {
+		// What was set aside gets a plan of its own, and only now.
+		if gone, err = w.planEnd(ctx, in, p); err != nil {
+			return err
+		}
+	}
 	a, err := in.askApply(ctx, p.schema, p.prior.value, gone, p.schema.null())
 	if err != nil || a.value.IsNull() {
 		return err

@@ -134,19 +134,26 @@ func (w *walk) planDeletion(ctx context.Context, kept *stored) error {
 		return err
 	}
 	w.report.Checked++
-	p.action, p.planned = diffcheck.Delete, object{s.null(), p.prior.private, p.prior.identity}
-	if in.plansDestroy {
-		a, err := in.askPlan(ctx, s, p.prior, s.null())
-		if err != nil {
-			return err
-		}
-		if p.planned.private = a.private; !a.value.IsNull() {
-			found, _ := diffcheck.Plan(s.block, p.prior.value, s.null(), a.value) // all three fit the schema
-			return w.record(kept.address, found...)
-		}
+	p.action = diffcheck.Delete
+	if p.planned, err = w.planEnd(ctx, in, p); err == nil {
+		w.changes = append(w.changes, p)
 	}
-	w.changes = append(w.changes, p)
-	return nil
+	return err
+}
+
+// planEnd plans to delete p's prior object. Only a provider that asks for it has a say.
+func (w *walk) planEnd(ctx context.Context, in *configured, p *planned) (object, error) {
+	s := p.schema
+	gone := object{s.null(), p.prior.private, p.prior.identity}
+	if !in.plansDestroy {
+		return gone, nil
+	}
+	a, err := in.askPlan(ctx, s, p.prior, s.null())
+	if gone.private = a.private; err != nil || a.value.IsNull() {
+		return gone, err
+	}
+	found, _ := diffcheck.Plan(s.block, p.prior.value, s.null(), a.value) // all three fit the schema
+	return gone, w.record(p.address, found...)
 }
 
 func (w *walk) actions() map[string]diffcheck.Action {
