@@ -114,7 +114,7 @@ func soundValuesPass(t *rapid.T) {
 		t.Fatal(err)
 	}
 	found, err := diffcheck.Plan(s, prior, config, proposed)
-	// Terraform too rejects a set whose elements the prior values make equal.
+	// Where prior values make two elements of a set equal, the proposal is one short.
 	found = slices.DeleteFunc(found, func(f diffcheck.Finding) bool { return strings.HasPrefix(f.Message, "count in plan") })
 	if len(found) > 0 || err != nil {
 		t.Fatalf("the proposal %#v is invalid: %v, %v", proposed, found, err)

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -153,8 +154,19 @@ func (remembering) UpgradeIdentity(context.Context) map[int64]resource.IdentityU
 	return map[int64]resource.IdentityUpgrader{0: {IdentityUpgrader: func(ctx context.Context, req resource.UpgradeIdentityRequest, resp *resource.UpgradeIdentityResponse) {
 		resp.Identity.Set(ctx, struct {
 			URN string `tfsdk:"urn"`
-		}{string(req.RawIdentity.JSON)})
+		}{strings.Join(strings.Fields(string(req.RawIdentity.JSON)), "")}) // a state file is indented
 	}}}
+}
+
+// standIn satisfies the framework under a CLI that keeps no identities.
+func standIn(ctx context.Context, id *tfsdk.ResourceIdentity) {
+	if id.Raw.IsNull() {
+		id.SetAttribute(ctx, path.Root("urn"), "lost")
+	}
+}
+
+func (remembering) Read(ctx context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
+	standIn(ctx, resp.Identity)
 }
 
 func (r remembering) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -163,6 +175,7 @@ func (r remembering) Update(ctx context.Context, req resource.UpdateRequest, res
 	etag, _ := req.Private.GetKey(ctx, "etag")
 	*r.calls = append(*r.calls, fmt.Sprintf("update %s %s", urn, etag))
 	resp.Private.SetKey(ctx, "etag", []byte("2"))
+	standIn(ctx, resp.Identity)
 	r.fwThing.Update(ctx, req, resp)
 }
 

@@ -77,14 +77,16 @@ func sdkResource(f fields, plan func(*schema.ResourceDiff, any) error) *schema.R
 	return r
 }
 
+func sdkServer(all resources, edits ...func(*schema.Provider)) tfprotov5.ProviderServer {
+	p := &schema.Provider{ResourcesMap: all}
+	for _, edit := range edits {
+		edit(p)
+	}
+	return p.GRPCProvider()
+}
+
 func sdkProvider(all resources, edits ...func(*schema.Provider)) plantest.Provider {
-	return plantest.Proto5(func() (tfprotov5.ProviderServer, error) {
-		p := &schema.Provider{ResourcesMap: all}
-		for _, edit := range edits {
-			edit(p)
-		}
-		return p.GRPCProvider(), nil
-	})
+	return plantest.Proto5(func() (tfprotov5.ProviderServer, error) { return sdkServer(all, edits...), nil })
 }
 
 func sdkThing(f fields, plan func(*schema.ResourceDiff, any) error) plantest.Provider {

@@ -1,9 +1,11 @@
 // Package cli drives OpenTofu and Terraform for this module's tests. Nothing in
-// it needs a network: the provider comes from a dev_overrides folder.
+// it needs a network: the provider comes from a dev_overrides folder, or from
+// the test's own process.
 package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -50,6 +52,8 @@ func Find(t testing.TB, name string) string {
 // Provider is a provider binary.
 type Provider struct{ Name, Dir string }
 
+func (p Provider) source() string { return "tfsteady.test/examples/" + p.Name }
+
 // Build compiles the main package pkg as the provider called name.
 func Build(t testing.TB, name, pkg string) Provider {
 	t.Helper()
@@ -72,6 +76,7 @@ type Workspace struct {
 	*tfexec.Terraform
 
 	provider Provider
+	attached tfexec.ReattachInfo
 	steps    int
 }
 
@@ -93,11 +98,11 @@ func (w *Workspace) Configure(config string, imports map[string]string) error {
 	if err != nil {
 		return err
 	}
-	source := "tfsteady.test/examples/" + w.provider.Name
+	source := w.provider.source()
 	for name, text := range map[string]string{
 		"main.tf":      config,
 		"providers.tf": fmt.Sprintf("terraform {\n required_providers {\n  %s = { source = %q }\n }\n}\n", w.provider.Name, source),
-		"cli.tfrc":     fmt.Sprintf("provider_installation {\n dev_overrides {\n  %q = %q\n }\n}\n", source, w.provider.Dir),
+		"cli.tfrc":     fmt.Sprintf("provider_installation {\n dev_overrides {\n  %q = %q\n }\n}\n", source, cmp.Or(w.provider.Dir, w.WorkingDir())),
 	} {
 		if err := os.WriteFile(filepath.Join(w.WorkingDir(), name), []byte(text), 0o600); err != nil {
 			return err
@@ -123,7 +128,7 @@ var actions = map[string]diffcheck.Action{
 // Actions plans, and returns the actions other than NoOp by address.
 func (w *Workspace) Actions(ctx context.Context) (map[string]diffcheck.Action, error) {
 	var out bytes.Buffer
-	_, err := w.PlanJSON(ctx, &out, tfexec.Out(PlanFile))
+	_, err := w.PlanJSON(ctx, &out, tfexec.Out(PlanFile), tfexec.Reattach(w.attached))
 	planned := map[string]diffcheck.Action{}
 	for dec := json.NewDecoder(&out); dec.More(); {
 		var event struct {
@@ -150,7 +155,7 @@ func (w *Workspace) Actions(ctx context.Context) (map[string]diffcheck.Action, e
 
 // ApplySaved applies the plan of the last [Workspace.Actions]. The error holds the CLI's text.
 func (w *Workspace) ApplySaved(ctx context.Context) error {
-	return w.Apply(ctx, tfexec.DirOrPlan(PlanFile))
+	return w.Apply(ctx, tfexec.DirOrPlan(PlanFile), tfexec.Reattach(w.attached))
 }
 
 // State returns each resource's attributes as JSON, by address.
