@@ -129,7 +129,8 @@ func TestFindingsReproduceUnderCLI(t *testing.T) {
 				for _, f := range found {
 					t.Run(f.Address+f.Path, func(t *testing.T) {
 						t.Parallel()
-						if err := cli.NewWorkspace(t, binary, p).Replay(t.Context(), f); err != nil {
+						fresh := func() *cli.Workspace { return cli.NewWorkspace(t, binary, p) }
+						if err := cli.Replay(t.Context(), fresh, f); err != nil {
 							t.Logf("%v\n%s", err, f.Explain())
 						} else {
 							reproduced.Add(1)

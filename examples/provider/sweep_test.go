@@ -112,17 +112,12 @@ func TestSweptFindingsReproduce(t *testing.T) {
 			for _, f := range swept(t) {
 				t.Run(f.Address+f.Path, func(t *testing.T) {
 					t.Parallel()
-					replay := func() error {
+					fresh := func() *cli.Workspace {
 						w := cli.NewWorkspace(t, binary, p)
 						w.Env["EXAMPLE_CLOUD"] = t.TempDir()
-						return w.Replay(t.Context(), f)
+						return w
 					}
-					err := replay()
-					// A create that goes well by chance leaves a state whose plans are mostly empty, so start anew.
-					for i := 0; err != nil && f.Check == diffcheck.CheckUnstablePlan && i < 15; i++ {
-						err = replay()
-					}
-					if err != nil {
+					if err := cli.Replay(t.Context(), fresh, f); err != nil {
 						t.Errorf("%v\n%s", err, f.Explain())
 					}
 				})

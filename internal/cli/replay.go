@@ -11,9 +11,19 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 )
 
-// Replay runs the steps of a sweep's finding, and returns nil if the last one
-// fails in the same way. An unstable plan does so only by chance.
-func (w *Workspace) Replay(ctx context.Context, f plantest.Finding) error {
+// Replay runs the steps of a sweep's finding in a fresh workspace, and returns nil
+// if the last one fails in the same way.
+func Replay(ctx context.Context, fresh func() *Workspace, f plantest.Finding) error {
+	err := fresh().replay(ctx, f)
+	// An unstable plan recurs by chance, and a create that went well leaves a state
+	// whose plans are mostly empty, so start anew.
+	for i := 0; err != nil && f.Check == diffcheck.CheckUnstablePlan && i < 15; i++ {
+		err = fresh().replay(ctx, f)
+	}
+	return err
+}
+
+func (w *Workspace) replay(ctx context.Context, f plantest.Finding) error {
 	var err error
 	for _, step := range f.Steps {
 		if err != nil {
