@@ -53,23 +53,34 @@ func (s *shape) edits(base func(*shape) any) (all []edit) {
 	case s.readOnly || s.depth >= maxDepth:
 	case s.block != nil:
 		rest, _ := base(s).(map[string]any)
-		for _, a := range s.attributes() {
-			for _, e := range a.edits(base) {
-				all = append(all, edit{join(a.name, e.path), with(rest, a.name, e.a), with(rest, a.name, e.b)})
-			}
-		}
-		all = append(all, s.mixUps(rest)...)
+		all = append(s.inAttributes(rest, func(a *shape) []edit { return a.edits(base) }), s.mixUps(rest)...)
 	case !s.isCollection():
 		all = append(all, edit{"", s.filled(0), s.filled(1)})
 	default:
-		for _, e := range s.elem().edits(base) {
-			all = append(all, edit{e.path, s.collect(e.a), s.collect(e.b)})
-		}
+		all = s.inElement(s.elem().edits(base))
 		if x, y := s.elem().filled(0), s.elem().filled(1); s.Type == schema.TypeMap {
 			all = append(all, edit{"", map[string]any{"key1": x}, map[string]any{"key2": x}}, edit{"", s.collect(x, y), s.collect(y, x)})
 		} else if s.elem().block == nil {
 			all = append(all, edit{"", s.several(1, 0), s.several(2, 0)})
 		}
+	}
+	return all
+}
+
+// inAttributes turns the edits of each attribute into edits of a block that otherwise holds rest.
+func (s *shape) inAttributes(rest map[string]any, editsOf func(*shape) []edit) (all []edit) {
+	for _, a := range s.attributes() {
+		for _, e := range editsOf(a) {
+			all = append(all, edit{join(a.name, e.path), with(rest, a.name, e.a), with(rest, a.name, e.b)})
+		}
+	}
+	return all
+}
+
+// inElement turns edits of an element into edits of a collection that holds only it.
+func (s *shape) inElement(edits []edit) (all []edit) {
+	for _, e := range edits {
+		all = append(all, edit{e.path, s.collect(e.a), s.collect(e.b)})
 	}
 	return all
 }

@@ -24,20 +24,14 @@ func (t *tester) stateFuncs() (problems []Problem) {
 }
 
 // storings has a value as configured and as stored, for each StateFunc in s.
-func (s *shape) storings() (all []edit) {
+func (s *shape) storings() []edit {
 	switch {
 	case s.readOnly || s.depth >= maxDepth:
 	case s.block != nil:
 		rest, _ := s.smallest().(map[string]any)
-		for _, a := range s.attributes() {
-			for _, e := range a.storings() {
-				all = append(all, edit{join(a.name, e.path), with(rest, a.name, e.a), with(rest, a.name, e.b)})
-			}
-		}
+		return s.inAttributes(rest, (*shape).storings)
 	case s.Type == schema.TypeList || s.Type == schema.TypeSet: // the SDK calls no StateFunc in a map
-		for _, e := range s.elem().storings() {
-			all = append(all, edit{e.path, s.collect(e.a), s.collect(e.b)})
-		}
+		return s.inElement(s.elem().storings())
 	case s.Type == schema.TypeString && s.StateFunc != nil:
 		for _, configured := range s.spellings() {
 			var stored string
@@ -46,7 +40,7 @@ func (s *shape) storings() (all []edit) {
 			}
 		}
 	}
-	return all
+	return nil
 }
 
 // spellings are strings in the forms that StateFuncs tend to tidy.
