@@ -35,8 +35,11 @@ func (s *sweeper) findings() (all []Finding) {
 
 // farFetched: it needs an empty block, and a Read that fills that block with zeros.
 func (e *example) farFetched() bool {
+	if e.robust || e.Check != diffcheck.CheckFinalPlan {
+		return false
+	}
 	for _, part := range e.before.All() {
-		if !e.robust && e.Check == diffcheck.CheckFinalPlan && part.Shape.Block && part.Shape.Kind == draft.Object && len(part.Parts) == 0 {
+		if part.Shape.Block && part.Shape.Kind == draft.Object && len(part.Parts) == 0 {
 			return true
 		}
 	}

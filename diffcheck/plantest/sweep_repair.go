@@ -70,8 +70,8 @@ func (s *sweeper) answer(d *draft.Draft, diag *tfprotov6.Diagnostic, keep *draft
 		}
 		return d
 	}
-	add := func() *draft.Draft {
-		for _, m := range mentioned {
+	addOneOf := func(slots []*draft.Shape) *draft.Draft {
+		for _, m := range slots {
 			if d.At(m.Place()) == nil && !touched[m] {
 				touched[m] = true
 				return s.including(d, m)
@@ -79,6 +79,7 @@ func (s *sweeper) answer(d *draft.Draft, diag *tfprotov6.Diagnostic, keep *draft
 		}
 		return d
 	}
+	add := func() *draft.Draft { return addOneOf(mentioned) }
 	change := func() *draft.Draft { return s.changeValue(d, at, text) }
 	edits := []func() *draft.Draft{change, add, remove}
 	switch size := tooShort.FindStringSubmatch(text); {
@@ -93,10 +94,7 @@ func (s *sweeper) answer(d *draft.Draft, diag *tfprotov6.Diagnostic, keep *draft
 		if edits = []func() *draft.Draft{add}; !strings.Contains(text, " specified") {
 			edits = append(edits, remove, change)
 		}
-		edits = append(edits, func() *draft.Draft {
-			mentioned = alluded(text, shape)
-			return add()
-		})
+		edits = append(edits, func() *draft.Draft { return addOneOf(alluded(text, shape)) })
 	}
 	for _, edit := range edits {
 		if next := edit(); next != d {
