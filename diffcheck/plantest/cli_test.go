@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	fw "github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -185,12 +184,7 @@ func judgedCases() map[string][]judgedStep {
 		return diag.FromErr(d.Set("name", "A"))
 	}
 	absent.CreateContext = nothing
-	identified := func(version int64) release {
-		return fwRelease(remembering{fwThing{schema: nameAndEcho, create: func(ctx context.Context, _ resource.CreateRequest, resp *resource.CreateResponse) {
-			resp.Identity.SetAttribute(ctx, path.Root("urn"), "urn:1")
-			resp.Private.SetKey(ctx, "etag", []byte("1"))
-		}}, new([]string), version})
-	}
+	identified := func(version int64) release { return fwRelease(newRemembering(version)) }
 	const shapes = `secret = unknown("s"); any = unknown([1, "a"]); one { any = { a = unknown(true) } }; single = { key = unknown("k") }; ` +
 		`list = [{ key = unknown("k") }]; set = [{ key = "k" }, { key = unknown("k") }]; map = unknown({ a = { key = "k", size = 1 } }); ` +
 		`dynamic "rule" {; for_each = unknown(["k"]); content { key = rule.value }; }`

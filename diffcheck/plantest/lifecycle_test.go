@@ -145,6 +145,13 @@ type remembering struct {
 	version int64
 }
 
+func newRemembering(version int64) remembering {
+	return remembering{fwThing{schema: nameAndEcho, create: func(ctx context.Context, _ resource.CreateRequest, resp *resource.CreateResponse) {
+		resp.Identity.SetAttribute(ctx, path.Root("urn"), "urn:1")
+		resp.Private.SetKey(ctx, "etag", []byte("1"))
+	}}, new([]string), version}
+}
+
 func (r remembering) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
 	resp.IdentitySchema.Version = r.version
 	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{"urn": identityschema.StringAttribute{RequiredForImport: true}}
@@ -186,10 +193,7 @@ func (r remembering) Delete(ctx context.Context, req resource.DeleteRequest, _ *
 
 func TestPrivateStateAndIdentity(t *testing.T) {
 	for _, wrap := range []func(resource.Resource) plantest.Provider{fw5, fw6} {
-		r := remembering{fwThing{schema: nameAndEcho, create: func(ctx context.Context, _ resource.CreateRequest, resp *resource.CreateResponse) {
-			resp.Identity.SetAttribute(ctx, path.Root("urn"), "urn:1")
-			resp.Private.SetKey(ctx, "etag", []byte("1"))
-		}}, new([]string), 0}
+		r := newRemembering(0)
 		p, same, next := wrap(r), wrap(r), wrap(remembering{r.fwThing, r.calls, 1})
 		plantest.Test(t, p, plantest.Step{Config: thing("")}, plantest.Step{Config: thing(`name = "a"`), Provider: &same},
 			plantest.Step{Config: thing(`name = "b"`), Provider: &next}, plantest.Step{})

@@ -50,9 +50,8 @@ func TestSweepLearnsFromValidators(t *testing.T) {
 		"ConflictsWith": {"a": text(func(s *schema.Schema) { s.ConflictsWith = []string{"b"} }), "b": text()},
 		"RequiredWith":  {"a": text(func(s *schema.Schema) { s.RequiredWith = []string{"b"} }), "b": text(enum)},
 		"in a set":      {"rule": block(schema.TypeSet, fields{"a": text(required, enum), "b": text(required, checked(validation.IsUUID))}, required)},
-		"a default": {"a": text(checked(func(v any, _ string) ([]string, []error) { return nil, refuseUnless(v == "aes-128", "unknown cipher") }),
-			func(s *schema.Schema) { s.Default = "aes-128" })},
-		"elements": {"a": optional(schema.TypeSet, required, func(s *schema.Schema) { s.MinItems, s.Elem = 2, text(enum) })},
+		"a default":     {"a": text(only("aes-128"), func(s *schema.Schema) { s.Default = "aes-128" })},
+		"elements":      {"a": optional(schema.TypeSet, required, func(s *schema.Schema) { s.MinItems, s.Elem = 2, text(enum) })},
 	} {
 		providers[name] = sdkThing(f, nil)
 	}
@@ -80,10 +79,5 @@ func TestSweepLearnsFromValidators(t *testing.T) {
 
 // only accepts one value, and does not say which.
 func only(want string) func(*schema.Schema) {
-	return checked(func(v any, _ string) ([]string, []error) {
-		if v != want {
-			return nil, []error{errors.New("no")}
-		}
-		return nil, nil
-	})
+	return checked(func(v any, _ string) ([]string, []error) { return nil, refuseUnless(v == want, "no") })
 }
