@@ -12,9 +12,6 @@ import (
 
 const module = "github.com/tfsteady/tfsteady"
 
-// support is exempt from the import rules, as are the examples.
-var support = []string{"internal/cli", "internal/scenario", "internal/seeded", "internal/shared"}
-
 // importRules gives, for each restricted import, the last path elements of the
 // packages that may reach it.
 var importRules = []struct {
@@ -30,6 +27,7 @@ var importRules = []struct {
 	{"github.com/hashicorp/terraform-plugin-mux", nil},
 	{"github.com/hashicorp/terraform-exec", nil},
 	{module + "/examples", nil},
+	{module + "/internal/testing", nil},
 	// Imports run from hooks and tools down to the cores.
 	{module + "/tags/sdktags", nil},
 	{module + "/tags/fwtags", nil},
@@ -70,7 +68,7 @@ func TestImportRules(t *testing.T) {
 			t.Fatal(err)
 		}
 		name := strings.TrimPrefix(p.ImportPath, module+"/")
-		if strings.HasPrefix(name, "examples/") || slices.Contains(support, name) {
+		if strings.HasPrefix(name, "examples/") || strings.HasPrefix(name, "internal/testing/") {
 			continue
 		}
 		checked++

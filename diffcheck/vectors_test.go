@@ -14,7 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/shared"
+	"github.com/tfsteady/tfsteady/internal/testing/corpus"
 )
 
 type vector struct {
@@ -25,7 +25,7 @@ type vector struct {
 }
 
 func eachVector(t *testing.T, name string, f func(v vector, decode func([]byte) cty.Value)) {
-	file, err := os.Open(shared.Path(t, "vectors/"+name+".jsonl.gz"))
+	file, err := os.Open(corpus.Path(t, "vectors/"+name+".jsonl.gz"))
 	must(t, err)
 	t.Cleanup(func() { must(t, file.Close()) })
 	unzipped, err := gzip.NewReader(file)

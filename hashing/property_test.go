@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfsteady/tfsteady/hashing"
-	"github.com/tfsteady/tfsteady/internal/seeded"
+	"github.com/tfsteady/tfsteady/internal/testing/seeded"
 )
 
 // model is an element of rule(), in a form that go-cmp can judge.

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfsteady/tfsteady/idnorm"
-	_ "github.com/tfsteady/tfsteady/internal/seeded"
+	_ "github.com/tfsteady/tfsteady/internal/testing/seeded"
 )
 
 func TestEqual(t *testing.T) {

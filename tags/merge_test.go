@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
-	"github.com/tfsteady/tfsteady/internal/seeded"
+	"github.com/tfsteady/tfsteady/internal/testing/seeded"
 	"github.com/tfsteady/tfsteady/tags"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/tfsteady/tfsteady/internal/cli"
-	"github.com/tfsteady/tfsteady/internal/scenario"
+	"github.com/tfsteady/tfsteady/internal/testing/cli"
+	"github.com/tfsteady/tfsteady/internal/testing/scenario"
 )
 
 // TestFreshOutput is also where the fixtures come from: -v prints each output.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/logscan"
-	"github.com/tfsteady/tfsteady/internal/shared"
+	"github.com/tfsteady/tfsteady/internal/testing/corpus"
 )
 
 func scan(t testing.TB, text string) (found []diffcheck.Finding) {
@@ -154,7 +154,7 @@ func compare(want []expectation, truncated bool, found []diffcheck.Finding) stri
 }
 
 func TestPublicReports(t *testing.T) {
-	data, err := os.ReadFile(shared.Path(t, "reports/expected.json"))
+	data, err := os.ReadFile(corpus.Path(t, "reports/expected.json"))
 	var reports []struct {
 		File      string
 		Truncated bool
@@ -164,7 +164,7 @@ func TestPublicReports(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, r := range reports {
-		text, err := os.ReadFile(shared.Path(t, "reports/"+r.File))
+		text, err := os.ReadFile(corpus.Path(t, "reports/"+r.File))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -24,7 +24,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/logscan"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
-	"github.com/tfsteady/tfsteady/internal/cli"
+	"github.com/tfsteady/tfsteady/internal/testing/cli"
 )
 
 type release = func() (tfprotov6.ProviderServer, error)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/sdkdiff"
-	"github.com/tfsteady/tfsteady/internal/seeded"
+	"github.com/tfsteady/tfsteady/internal/testing/seeded"
 )
 
 func TestFrom(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/examples/openstack/stubbed"
-	"github.com/tfsteady/tfsteady/internal/cli"
+	"github.com/tfsteady/tfsteady/internal/testing/cli"
 )
 
 var seed = flag.Uint64("seed", 0, "the sweep's seed")

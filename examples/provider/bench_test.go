@@ -11,8 +11,8 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/examples/provider"
 	"github.com/tfsteady/tfsteady/examples/provider/cloud"
-	"github.com/tfsteady/tfsteady/internal/cli"
-	"github.com/tfsteady/tfsteady/internal/scenario"
+	"github.com/tfsteady/tfsteady/internal/testing/cli"
+	"github.com/tfsteady/tfsteady/internal/testing/scenario"
 )
 
 // oneResource is a provider that costs next to nothing to start, so that the time

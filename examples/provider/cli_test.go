@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/tfsteady/tfsteady/examples/provider/cloud"
-	"github.com/tfsteady/tfsteady/internal/cli"
-	"github.com/tfsteady/tfsteady/internal/scenario"
+	"github.com/tfsteady/tfsteady/internal/testing/cli"
+	"github.com/tfsteady/tfsteady/internal/testing/scenario"
 )
 
 func buildProvider(t testing.TB) cli.Provider {

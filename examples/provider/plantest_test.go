@@ -15,7 +15,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/examples/provider"
 	"github.com/tfsteady/tfsteady/examples/provider/cloud"
-	"github.com/tfsteady/tfsteady/internal/scenario"
+	"github.com/tfsteady/tfsteady/internal/testing/scenario"
 )
 
 var protocols = map[string]func(provider.Provider) plantest.Provider{

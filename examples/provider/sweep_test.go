@@ -16,7 +16,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/examples/provider"
 	"github.com/tfsteady/tfsteady/examples/provider/cloud"
-	"github.com/tfsteady/tfsteady/internal/cli"
+	"github.com/tfsteady/tfsteady/internal/testing/cli"
 )
 
 var update = flag.Bool("update", false, "rewrite the sweep's baseline")

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tfsteady/tfsteady/hashing"
 	"github.com/tfsteady/tfsteady/hashing/hashtest"
-	_ "github.com/tfsteady/tfsteady/internal/seeded"
+	_ "github.com/tfsteady/tfsteady/internal/testing/seeded"
 )
 
 type obj = map[string]any

@@ -1,5 +1,5 @@
-// Package shared finds the optional test data that is kept outside the repository.
-package shared
+// Package corpus finds the optional test data that is kept outside the repository.
+package corpus
 
 import (
 	"os"

@@ -179,3 +179,12 @@ func (w *Workspace) State() (map[string]json.RawMessage, error) {
 	}
 	return state, err
 }
+
+// Seed replaces the state by one resource, whose attributes are JSON of this schema version.
+func (w *Workspace) Seed(address, attributes string, version int64) error {
+	resourceType, name, _ := strings.Cut(address, ".")
+	const file = `{"version": 4, "serial": 1, "resources": [{"mode": "managed", "type": %q, "name": %q, "provider": %q,
+		"instances": [{"schema_version": %d, "attributes": %s}]}]}`
+	text := fmt.Sprintf(file, resourceType, name, fmt.Sprintf("provider[%q]", w.provider.source()), version, attributes)
+	return os.WriteFile(filepath.Join(w.WorkingDir(), "terraform.tfstate"), []byte(text), 0o600)
+}
