@@ -10,7 +10,8 @@ import (
 // Change is what to send to the cloud. Set and Remove never name the same tag,
 // so they may be sent in either order, and neither names an ignored one.
 type Change struct {
-	// All is every managed tag: the resource's and the defaults.
+	// All is every managed tag: the resource's and the defaults. It is for Create;
+	// an API that replaces all tags needs [Change.Apply] in Update.
 	// Set is those of them that are new or changed.
 	All, Set map[string]string
 	// Remove is the keys that are no longer managed, sorted.

@@ -59,6 +59,7 @@ func ExamplePolicy_nestedTags() {
 	}
 
 	// Read: Team stays a default, although its value is no longer the default's.
+	// Stray is somebody else's.
 	volume, err := policy.Read(volume, map[string]string{"Name": "root", "Team": "data", "Stray": "1"})
 	if err != nil {
 		log.Fatal(err)
@@ -72,8 +73,8 @@ func ExamplePolicy_nestedTags() {
 	}
 	fmt.Println("set:", change.Set, "remove:", change.Remove)
 	// Output:
-	// tags: map[Name:root Stray:1]
-	// set: map[Team:web] remove: [Stray]
+	// tags: map[Name:root]
+	// set: map[Team:web] remove: []
 }
 
 // A data source shows every tag that is neither ignored nor reserved.

@@ -21,10 +21,9 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+	"github.com/tfsteady/tfsteady/internal/testing/story"
 	"github.com/tfsteady/tfsteady/tags"
 )
-
-const address = "test_thing.x"
 
 // pairs reads "a=1,b=".
 func pairs(s string) kv {
@@ -36,27 +35,35 @@ func pairs(s string) kv {
 	return m
 }
 
-// step is one apply. Its next plan must be empty.
+// step is one apply. Unless it fails, its next plan must be empty.
 type step struct {
 	defaults, own  string // HCL; "" leaves it out
 	provider, more string // further lines of each block
 	outside        string // tags that appear in the cloud first
+	removed        string // keys that vanish from it first
 	state          string // JSON to start from
 	imports        bool
+	throttled      bool // the API sets tags, and then fails
 
 	cloud string
 	plans diffcheck.Action
+	holds string // JSON
 	fails string
 }
 
-func (s step) config(noun string) string {
+func (s step) bodies(noun string) (provider, resource string) {
 	if s.defaults != "" {
 		s.provider += fmt.Sprintf("\ndefault_%s {\n%[1]s = %s\n}", noun, s.defaults)
 	}
 	if s.own != "" {
 		s.more += fmt.Sprintf("\n%s = %s", noun, s.own)
 	}
-	return fmt.Sprintf("provider \"test\" {\n%s\n}\nresource \"test_thing\" \"x\" {\n%s\n}\n", s.provider, s.more)
+	return s.provider, s.more
+}
+
+func (s step) config(noun string) string {
+	provider, resource := s.bodies(noun)
+	return fmt.Sprintf("provider \"acme\" {\n%s\n}\nresource \"acme_thing\" \"x\" {\n%s\n}\n", provider, resource)
 }
 
 func playOn(t *testing.T, sdk string, a author, steps ...step) {
@@ -69,7 +76,7 @@ func playOn(t *testing.T, sdk string, a author, steps ...step) {
 			Config: s.config(w.name()),
 			Before: func() error { maps.Copy(w.remote, pairs(s.outside)); return nil },
 			After: func(o plantest.Outcome) error {
-				action, changes := o.Planned[address]
+				action, changes := o.Planned[story.Address]
 				if !changes {
 					action = diffcheck.NoOp
 				}
@@ -81,10 +88,10 @@ func playOn(t *testing.T, sdk string, a author, steps ...step) {
 			},
 		}
 		if s.state != "" {
-			play.State = map[string]plantest.State{address: {JSON: s.state}}
+			play.State = map[string]plantest.State{story.Address: {JSON: s.state}}
 		}
 		if s.imports {
-			play.Import = map[string]string{address: "1"}
+			play.Import = map[string]string{story.Address: "1"}
 		}
 		plays = append(plays, play)
 	}

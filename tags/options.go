@@ -26,10 +26,18 @@ func StringSet() Option { return func(p *tagcore.Policy) { p.StringSet = true } 
 // keeps the user's spelling, and using both in one place is an error.
 func CaselessKeys() Option { return func(p *tagcore.Policy) { p.Caseless = true } }
 
-// CreateOnly is for a resource whose tags can be set only at creation. A change
-// of defaults neither updates nor replaces it, and nor does a tag that the cloud
-// adds. Given to Attribute, it makes an edit of the resource's own tags replace it.
+// CreateOnly is for a resource whose tags can be set only at creation. An edit of
+// its own tags replaces it, and nothing else about tags does: neither a change of
+// defaults, nor drift, nor an import.
 func CreateOnly() Option { return func(p *tagcore.Policy) { p.CreateOnly = true } }
+
+// Exclusive makes Terraform the owner of every tag: one that somebody else adds
+// shows as drift, and the next apply removes it. Without it, such a tag is left
+// alone. Pass it if the resource's Read has always stored every tag.
+func Exclusive() Option { return func(p *tagcore.Policy) { p.Exclusive = true } }
+
+// Sensitive marks both attributes as sensitive, and keeps their keys out of errors.
+func Sensitive() Option { return func(p *tagcore.Policy) { p.Sensitive = true } }
 
 // Defaults adds default tags from the author's own source, such as the
 // environment. Later defaults win; the provider block wins over those given to Configure.

@@ -16,6 +16,18 @@ import "github.com/tfsteady/tfsteady/internal/tagcore"
 // that one to every hook.
 type Policy struct{ core tagcore.Policy }
 
+// UnknownPolicy stands in for the provider's policy until Configure can build it,
+// as when Configure returns early on an unknown token. Its defaults and ignore
+// rules are unknown, so tags_all is planned as unknown. The zero Policy would plan
+// it without the defaults, and the apply would fail.
+func UnknownPolicy() Policy {
+	return Policy{core: tagcore.Policy{
+		Unknown:       true,
+		Defaults:      []tagcore.Layer{{Open: true}},
+		IgnoreUnknown: true,
+	}}
+}
+
 // With returns a copy of p with the options applied in order.
 func (p Policy) With(opts ...Option) Policy {
 	for _, opt := range opts {
@@ -31,7 +43,7 @@ type State struct {
 	// Tags are the resource's own tags.
 	Tags map[string]string
 	// All adds the defaults. If it is empty, as in state from before tags_all
-	// existed, it counts as equal to Tags. On import it is nil.
+	// existed, it counts as equal to Tags.
 	All map[string]string
 }
 
@@ -56,13 +68,18 @@ func (p Policy) Change(prior *State, resource map[string]string) (Change, error)
 
 // Read returns the state to store for the tags that the cloud reports.
 //
-// A key keeps the owner and spelling that it has in prior. A new key goes into
-// Tags as well as All, so that the plan shows it and ignore_changes can protect
-// it; while the ignore rules are unknown, no new key is adopted. If prior is
-// empty, as on import, tags that equal a default go into All alone. Under
-// [CreateOnly], a new key goes into Tags only if prior is the zero State.
+// A key keeps the owner and spelling that it has in prior. A key that is in neither
+// prior nor the defaults is left out, unless the policy is [Exclusive].
+//
+// Pass the zero State on import, and only then: it adopts every visible tag. Those
+// that equal a default go into All alone. For a resource that merely has no tags,
+// pass an empty map.
 func (p Policy) Read(prior State, remote map[string]string) (State, error) {
-	s, err := p.core.Read(tagcore.State(prior), remote)
+	read := p.core.Refresh
+	if prior.Tags == nil && prior.All == nil {
+		read = p.core.Import
+	}
+	s, err := read(tagcore.State(prior), remote)
 	return State(s), err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	fwschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -23,7 +24,7 @@ import (
 	"github.com/tfsteady/tfsteady/tags/sdktags"
 )
 
-// author is one way to write the resource test_thing, on either SDK.
+// author is one way to write the resource acme_thing, on either SDK.
 type author struct {
 	opts []tags.Option
 	noun string
@@ -33,21 +34,35 @@ type author struct {
 	// readsBack has Create and Update end with the provider's own flattening.
 	readsBack bool
 	noRefresh bool // as with -refresh=false
+	// attached uses sdktags.Attach in place of the separate hooks.
+	attached bool
+	// importsNote has the importer set a second attribute.
+	importsNote bool
+	// forgetsPartial leaves out what the separate hooks need after a failed Update.
+	forgetsPartial bool
+	// untilConfigured is the policy while the provider's token is unknown.
+	untilConfigured tags.Policy
 }
 
 // world is an author's provider and the one object in its cloud.
 type world struct {
 	author
 	remote kv
+	// failing makes an update fail, once it has set tags and before it removes any.
+	failing bool
 }
 
 func (w *world) name() string { return cmp.Or(w.noun, "tags") }
 
-func (w *world) send(c tags.Change) {
+func (w *world) send(c tags.Change) error {
 	maps.Copy(w.remote, c.Set)
+	if w.failing {
+		return errors.New("throttled")
+	}
 	for _, k := range c.Remove {
 		delete(w.remote, k)
 	}
+	return nil
 }
 
 // flat is what flattening that knows nothing of default tags stores.
@@ -65,18 +80,19 @@ func (w *world) sdkServer() (tfprotov5.ProviderServer, error) {
 	write := func(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		d.SetId("1") // the example provider does this last
 		change, err := sdktags.Changes(d, meta.(tags.Policy))
-		if w.send(change); err != nil || !w.readsBack {
+		if err == nil {
+			err = w.send(change)
+		}
+		if err != nil && !w.attached && !w.forgetsPartial {
+			d.Partial(true)
+		}
+		if err != nil || !w.readsBack {
 			return diag.FromErr(err)
 		}
 		return flatten(d, meta)
 	}
 	thing := &schema.Resource{
-		Schema: map[string]*schema.Schema{
-			"note":            {Type: schema.TypeString, Optional: true},
-			w.name():          cmp.Or(w.sdk, sdktags.Attribute(w.opts...)),
-			w.name() + "_all": sdktags.AllAttribute(w.opts...),
-		},
-		CustomizeDiff: sdktags.CustomizeDiff(func(meta any) tags.Policy { return meta.(tags.Policy) }),
+		Schema:        map[string]*schema.Schema{"note": {Type: schema.TypeString, Optional: true}},
 		CreateContext: write,
 		UpdateContext: write,
 		ReadContext: func(_ context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
@@ -86,20 +102,41 @@ func (w *world) sdkServer() (tfprotov5.ProviderServer, error) {
 			return flatten(d, meta)
 		},
 		DeleteContext: func(context.Context, *schema.ResourceData, any) diag.Diagnostics { clear(w.remote); return nil },
-		Importer:      &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+		Importer: &schema.ResourceImporter{StateContext: func(_ context.Context, d *schema.ResourceData, _ any) ([]*schema.ResourceData, error) {
+			if w.importsNote {
+				return []*schema.ResourceData{d}, d.Set("note", "n")
+			}
+			return []*schema.ResourceData{d}, nil
+		}},
 	}
+	w.hook(thing)
 	p := &schema.Provider{
 		Schema: map[string]*schema.Schema{
+			"token":               {Type: schema.TypeString, Optional: true},
 			"default_" + w.name(): sdktags.DefaultsBlock(w.opts...),
 			"ignore_" + w.name():  sdktags.IgnoreBlock(w.opts...),
 		},
-		ResourcesMap: map[string]*schema.Resource{"test_thing": thing},
+		ResourcesMap: map[string]*schema.Resource{"acme_thing": thing},
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
 			policy, err := sdktags.Configure(d, w.opts...)
 			return policy, diag.FromErr(err)
 		},
 	}
 	return p.GRPCProvider(), p.InternalValidate()
+}
+
+func (w *world) hook(thing *schema.Resource) {
+	policy := func(meta any) tags.Policy { return meta.(tags.Policy) }
+	if w.sdk != nil {
+		thing.Schema[w.name()] = w.sdk
+	}
+	if w.attached {
+		sdktags.Attach(thing, policy, w.opts...)
+		return
+	}
+	thing.Schema[w.name()] = cmp.Or(w.sdk, sdktags.Attribute(w.opts...))
+	thing.Schema[w.name()+"_all"] = sdktags.AllAttribute(w.opts...)
+	thing.CustomizeDiff = sdktags.CustomizeDiff(policy)
 }
 
 func (w *world) fwServer() (tfprotov5.ProviderServer, error) {
@@ -112,10 +149,11 @@ type fwProvider struct {
 }
 
 func (*fwProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
-	resp.TypeName = "test"
+	resp.TypeName = "acme"
 }
 
 func (p *fwProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema.Attributes = map[string]providerschema.Attribute{"token": providerschema.StringAttribute{Optional: true}}
 	resp.Schema.Blocks = map[string]providerschema.Block{
 		"default_" + p.name(): fwtags.DefaultsBlock(p.opts...),
 		"ignore_" + p.name():  fwtags.IgnoreBlock(p.opts...),
@@ -123,6 +161,12 @@ func (p *fwProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *p
 }
 
 func (p *fwProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	var token types.String
+	resp.Diagnostics = req.Config.GetAttribute(ctx, path.Root("token"), &token)
+	if token.IsUnknown() {
+		p.policy = p.untilConfigured
+		return
+	}
 	p.policy, resp.Diagnostics = fwtags.Configure(ctx, req.Config, p.opts...)
 }
 
@@ -135,7 +179,7 @@ func (p *fwProvider) Resources(context.Context) []func() resource.Resource {
 type fwThing struct{ p *fwProvider }
 
 func (fwThing) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = "test_thing"
+	resp.TypeName = "acme_thing"
 }
 
 func (r fwThing) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -164,7 +208,10 @@ func (r fwThing) Create(ctx context.Context, req resource.CreateRequest, resp *r
 
 func (r fwThing) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	change, diags := fwtags.Changes(ctx, r.p.policy, req.Plan, &req.State)
-	r.p.send(change)
+	if err := r.p.send(change); err != nil {
+		resp.Diagnostics.AddError(err.Error(), "")
+		return
+	}
 	resp.State.Raw = req.Plan.Raw
 	resp.Diagnostics = append(diags, resp.State.SetAttribute(ctx, path.Root("id"), "1")...)
 	if r.p.readsBack {
@@ -184,11 +231,15 @@ func (r fwThing) Delete(context.Context, resource.DeleteRequest, *resource.Delet
 	clear(r.p.remote)
 }
 
-func (fwThing) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+func (r fwThing) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	resource.ImportStatePassthroughID(ctx, path.Root("id"), req, resp)
+	if r.p.importsNote {
+		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("note"), "n")...)
+		fwtags.MarkImported(ctx, r.p.policy, resp)
+	}
 }
 
-// noResources can be muxed with the SDKv2 half, which serves test_thing too.
+// noResources can be muxed with the SDKv2 half, which serves acme_thing too.
 type noResources struct{ *fwProvider }
 
 func (noResources) Resources(context.Context) []func() resource.Resource { return nil }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -25,6 +26,9 @@ type Rules struct {
 
 	// ReservedPrefixes mark the cloud's own tags, which are treated as ignored.
 	ReservedPrefixes []string
+	// CloudAdds reports the keys that the cloud adds by itself, and that users may
+	// set too. Unless configured, they are left alone, even under [Exclusive].
+	CloudAdds func(key string) bool
 	// CaselessKeys has the effect of the option [CaselessKeys].
 	CaselessKeys bool
 }
@@ -43,6 +47,7 @@ func Enforce(r Rules) Option {
 		Name:       r.Name,
 		MaxTags:    r.MaxTags,
 		Reserved:   slices.Clone(r.ReservedPrefixes),
+		Adds:       r.CloudAdds,
 		Caseless:   r.CaselessKeys,
 		CheckKey:   r.checker("key", r.MaxKeyLength, slices.Clone(r.KeyPatterns)),
 		CheckValue: r.checker("value", r.MaxValueLength, slices.Clone(r.ValuePatterns)),
@@ -76,7 +81,12 @@ const (
 
 var (
 	awsText  = Pattern{regexp.MustCompile(`^[\p{L}\p{M}\p{N}\p{Z}+\-=._:/@]*$`), "hold only letters, digits, spaces and + - = . _ : / @"}
-	azureKey = Pattern{regexp.MustCompile(`^[^<>%&\\?/\p{Cc}]*$`), `hold no control character and none of < > % & \ ? /`}
+	notEmpty = Pattern{regexp.MustCompile(`(?s).`), "not be empty"}
+	// The links that Azure keeps between resources have a resource ID in their key.
+	azureKey = Pattern{
+		regexp.MustCompile(`^((?i:hidden-(link|related):)[^<>%&\\?\p{Cc}]*|[^<>%&\\?/\p{Cc}]*)$`),
+		`hold no control character and none of < > % & \ ? /`,
+	}
 	gcpText  = Pattern{regexp.MustCompile(`^[` + gcpLetter + `\p{M}\p{N}_-]*$`), "hold only lower-case or international letters, digits, _ and -"}
 	gcpStart = Pattern{regexp.MustCompile(`^[` + gcpLetter + `]`), "start with a letter"}
 	kubeKey  = Pattern{
@@ -87,11 +97,28 @@ var (
 	kubeValue   = Pattern{regexp.MustCompile(`^(` + kubeName + `)?$`), "be empty, or letters and digits with - _ . only inside"}
 )
 
+func azureAdds(key string) bool { return strings.HasPrefix(strings.ToLower(key), "hidden-") }
+
+func gcpAdds(key string) bool { return strings.HasPrefix(key, "goog-") }
+
+var (
+	kubeDomain = regexp.MustCompile(`^([^/]+\.)?(kubernetes|k8s)\.io/`)
+	// The labels without a prefix that controllers put on the objects they make.
+	kubeControllerKeys = []string{"controller-uid", "job-name", "pod-template-hash", "controller-revision-hash", "pod-template-generation"}
+)
+
+func kubeAdds(key string) bool {
+	if strings.HasPrefix(key, "app.kubernetes.io/") {
+		return false // these are for users to set
+	}
+	return kubeDomain.MatchString(key) || slices.Contains(kubeControllerKeys, key)
+}
+
 // AWS returns the rules that most AWS services have.
 func AWS() Rules {
 	return Rules{
 		Name: "AWS", MaxTags: 50, MaxKeyLength: 128, MaxValueLength: 256,
-		KeyPatterns: []Pattern{awsText}, ValuePatterns: []Pattern{awsText}, ReservedPrefixes: []string{"aws:"},
+		KeyPatterns: []Pattern{awsText, notEmpty}, ValuePatterns: []Pattern{awsText}, ReservedPrefixes: []string{"aws:"},
 	}
 }
 
@@ -99,7 +126,7 @@ func AWS() Rules {
 func Azure() Rules {
 	return Rules{
 		Name: "Azure", MaxTags: 50, MaxKeyLength: 512, MaxValueLength: 256,
-		KeyPatterns: []Pattern{azureKey}, CaselessKeys: true,
+		KeyPatterns: []Pattern{azureKey, notEmpty}, CloudAdds: azureAdds, CaselessKeys: true,
 	}
 }
 
@@ -107,7 +134,7 @@ func Azure() Rules {
 func GCP() Rules {
 	return Rules{
 		Name: "GCP", MaxTags: 64, MaxKeyLength: 63, MaxValueLength: 63,
-		KeyPatterns: []Pattern{gcpText, gcpStart}, ValuePatterns: []Pattern{gcpText},
+		KeyPatterns: []Pattern{gcpText, gcpStart}, ValuePatterns: []Pattern{gcpText}, CloudAdds: gcpAdds,
 	}
 }
 
@@ -116,6 +143,6 @@ func Kubernetes() Rules {
 	return Rules{
 		Name: "Kubernetes", MaxValueLength: 63,
 		KeyPatterns: []Pattern{kubeKey, kubeLengths}, ValuePatterns: []Pattern{kubeValue},
-		ReservedPrefixes: []string{"kubernetes.io/", "k8s.io/"},
+		CloudAdds: kubeAdds,
 	}
 }

@@ -77,7 +77,13 @@ func TestRulesOnCharacters(t *testing.T) {
 		{tags.Kubernetes(), "Upper/a", "", kubeKey},
 		{tags.Kubernetes(), "k", a(64), "Kubernetes allows at most 63 characters in a value, and this one has 64"},
 		{tags.Kubernetes(), "k", "-a", "Kubernetes requires that a value be empty, or letters and digits with - _ . only inside"},
-		{tags.Kubernetes(), "k8s.io/a", "", `Kubernetes reserves the prefix "k8s.io/"`},
+		{tags.Kubernetes(), "k8s.io/a", "", ""},
+		{tags.Kubernetes(), "kubernetes.io/service-name", "web", ""},
+		{tags.Azure(), "hidden-link:/subscriptions/1/resourceGroups/g", "Resource", ""},
+		{tags.Azure(), "hidden-link: /app-insights-resource-id", "", ""},
+		{tags.Azure(), "hidden-link:/a?b", "", azure},
+		{tags.Azure(), "", "", "Azure requires that a key not be empty"},
+		{tags.AWS(), "", "", "AWS requires that a key not be empty"},
 		{own, "y", "", "the cloud requires that a key match ^x"},
 	} {
 		if c.want != "" {
@@ -86,4 +92,27 @@ func TestRulesOnCharacters(t *testing.T) {
 		same(t, c.key, check(c.rules, kv{c.key: c.value}), c.want)
 	}
 	same(t, "case", check(tags.Azure(), pairs("Env=1,env=1")), `key "env" in the resource's tags: it collides with "Env", since keys ignore case`)
+}
+
+func TestKeysThatACloudAdds(t *testing.T) {
+	for _, c := range []struct {
+		rules         tags.Rules
+		added, others string
+	}{
+		{tags.Kubernetes(), "topology.kubernetes.io/zone batch.kubernetes.io/job-name kubernetes.io/os k8s.io/a job-name", "app.kubernetes.io/name xkubernetes.io/a app"},
+		{tags.GCP(), "goog-dataproc-cluster-name", "google"},
+		{tags.Azure(), "hidden-link:/subscriptions/1 Hidden-Title", "hidden"},
+	} {
+		remote := pairs(strings.ReplaceAll(c.added+" "+c.others, " ", ","))
+		got, err := policy(tags.Enforce(c.rules), tags.Exclusive()).Read(*state("", ""), remote)
+		same(t, c.rules.Name, message(err), "")
+		same(t, c.rules.Name, got.All, pairs(strings.ReplaceAll(c.others, " ", ",")))
+	}
+}
+
+func TestErrorsHideSensitiveKeys(t *testing.T) {
+	_, _, err := policy(tags.Sensitive(), tags.Enforce(tags.Azure())).Plan(nil, pairs("se/cret=1,Se/cret=2"))
+	if err == nil || strings.Contains(err.Error(), "cret") {
+		t.Errorf("got %v, want an error without the key", err)
+	}
 }

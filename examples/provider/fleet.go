@@ -33,7 +33,11 @@ func fleet() *schema.Resource {
 		update: retagFleet,
 		flatten: func(d *schema.ResourceData, api *client, o *cloud.Object) error {
 			own, _ := expandTagBlocks(d.Get("tag"))
-			state, err := api.tags.Read(tags.State{Tags: own, All: expandMap(d.Get("tags_all"))}, o.Tags)
+			prior := tags.State{Tags: own, All: expandMap(d.Get("tags_all"))}
+			if d.Get("name") == "" {
+				prior = tags.State{} // only an import lacks the name
+			}
+			state, err := api.tags.Read(prior, o.Tags)
 			var blocks []any
 			for k, v := range state.Tags {
 				blocks = append(blocks, map[string]any{"key": k, "value": v, "propagate": slices.Contains(o.Lists["propagate"], k)})

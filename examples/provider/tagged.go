@@ -29,7 +29,7 @@ const (
 )
 
 var taggedKinds = []taggedKind{
-	{name: "bucket", opts: []tags.Option{tags.Enforce(tags.AWS())}},
+	{name: "bucket", opts: []tags.Option{tags.Enforce(tags.AWS()), tags.Exclusive()}},
 	{name: "table", opts: []tags.Option{tags.Enforce(tags.AWS())}, replacesAll: true},
 	{name: "group", opts: []tags.Option{tags.Enforce(tags.Azure())}, keyCase: cloud.Lowered, replacesAll: true},
 	{name: "role", opts: []tags.Option{tags.CaselessKeys()}, keyCase: cloud.Preserved},

@@ -32,7 +32,6 @@ func (k taggedKind) sdkResource(old bool) *schema.Resource {
 		}.resource(attrs)
 	}
 
-	attrs[k.attribute()+"_all"] = sdktags.AllAttribute(k.opts...)
 	r := crud{
 		create: func(d *schema.ResourceData, api *client) error {
 			change, err := sdktags.Changes(d, k.policy(api))
@@ -52,6 +51,5 @@ func (k taggedKind) sdkResource(old bool) *schema.Resource {
 			return errors.Join(ownFlatten(d, api, o), sdktags.Set(d, k.policy(api), o.Tags))
 		},
 	}.resource(attrs)
-	r.CustomizeDiff = sdktags.CustomizeDiff(func(meta any) tags.Policy { return k.policy(meta.(*client)) })
-	return r
+	return sdktags.Attach(r, func(meta any) tags.Policy { return k.policy(meta.(*client)) }, k.opts...)
 }

@@ -139,31 +139,12 @@ func (p *Policy) CheckSchema(typeOf func(name string) cty.Type, hooks string) er
 	return nil
 }
 
-// Layer reads one attribute of a resource.
-func (get Lookup) Layer(name string) (Layer, error) {
-	v, err := get(name)
-	var l Layer
-	if err == nil {
-		l, err = ReadLayer(v)
-		l.Null = v.IsNull()
+// CheckSensitive refuses a schema in which the merged attribute would print what
+// the resource's own hides. own and all say which of the two are sensitive.
+func (p *Policy) CheckSensitive(own, all bool, hooks string) error {
+	if !own || all {
+		return nil
 	}
-	if err != nil {
-		return l, fmt.Errorf("attribute %q: %w", name, err)
-	}
-	return l, nil
-}
-
-// ReadState reads both attributes of a resource's state.
-func (p *Policy) ReadState(get Lookup) (*State, error) {
-	own, err := get.Layer(p.Attribute())
-	if err != nil {
-		return nil, err
-	}
-	all, err := get.Layer(p.AllAttribute())
-	var s State
-	s.Tags, _ = own.Known()
-	if !all.Null {
-		s.All, _ = all.Known()
-	}
-	return &s, err
+	return fmt.Errorf("attribute %q is sensitive, and %q would print its values: declare that one with %s.AllAttribute(tags.Sensitive())",
+		p.Attribute(), p.AllAttribute(), hooks)
 }

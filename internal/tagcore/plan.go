@@ -10,21 +10,6 @@ import (
 	"github.com/tfsteady/tfsteady/internal/safe"
 )
 
-// State is what a resource's two attributes hold. All is nil if it is null: on
-// import, and in state from before it existed.
-type State struct{ Tags, All map[string]string }
-
-// managed allows for state from before the merged attribute existed.
-func (s *State) managed() map[string]string {
-	switch {
-	case s == nil:
-		return nil
-	case len(s.All) == 0:
-		return s.Tags
-	}
-	return s.All
-}
-
 // Plan is the planned value of the merged attribute.
 type Plan struct {
 	Known   map[string]string
@@ -91,7 +76,7 @@ func (p *Policy) merge(resource Layer) (merged map[string]Tag, open bool, err er
 			if p.IsCaseless() {
 				id = p.identity(t.Key)
 				if other, ok := spelled[id]; ok && other != t.Key {
-					errs = append(errs, p.blame(t, fmt.Errorf("it collides with %q, since keys ignore case", other)))
+					errs = append(errs, p.blame(t, fmt.Errorf("it collides with %s, since keys ignore case", p.quote(other))))
 				}
 				spelled[id] = t.Key
 			}
@@ -110,7 +95,7 @@ func (p *Policy) blame(t Tag, rule error) error {
 	if t.Default {
 		source = "the provider's default " + p.Attribute()
 	}
-	return fmt.Errorf("key %q in %s: %w", t.Key, source, rule)
+	return fmt.Errorf("key %s in %s: %w", p.quote(t.Key), source, rule)
 }
 
 // check reports only what is certain; the plan made during apply sees the rest.
@@ -147,7 +132,7 @@ func (p *Policy) check(merged map[string]Tag, open bool, plan Plan) error {
 }
 
 func (p *Policy) checkTag(t Tag, prior map[string]string) error {
-	if err := p.hidden(t.Key); err != nil {
+	if err := p.ignored(t.Key); err != nil {
 		return err
 	}
 	// What the cloud already holds has passed its real rules.
@@ -161,38 +146,4 @@ func (p *Policy) checkTag(t Tag, prior map[string]string) error {
 		return p.Cloud.CheckValue(t.Value.AsString())
 	}
 	return nil
-}
-
-// Change has the fields of tags.Change, so that it converts to it.
-type Change struct {
-	All, Set     map[string]string
-	Remove       []string
-	CaselessKeys bool
-}
-
-// Change works out what to send to the cloud. prior is nil for a new resource.
-func (p *Policy) Change(prior *State, resource Layer) (c Change, err error) {
-	defer safe.Recover(&err, "changing "+p.Attribute())
-	plan, err := p.Plan(prior, resource)
-	if err != nil {
-		return Change{}, err
-	}
-	if !plan.Whole() {
-		return Change{}, fmt.Errorf("%s is not known yet, so there is nothing to send: ask for the change in Create or Update", p.AllAttribute())
-	}
-	c = Change{All: map[string]string{}, Set: map[string]string{}, CaselessKeys: p.IsCaseless()}
-	kept := make(map[string]bool, len(plan.Known))
-	for k, v := range plan.Known {
-		c.All[k], kept[p.identity(k)] = v, true
-		if old, ok := plan.Prior[k]; !ok || old != v {
-			c.Set[k] = v
-		}
-	}
-	for k := range plan.Prior {
-		if !kept[p.identity(k)] && p.hidden(k) == nil {
-			c.Remove = append(c.Remove, k)
-		}
-	}
-	slices.Sort(c.Remove)
-	return c, nil
 }

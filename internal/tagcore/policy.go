@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -17,7 +18,10 @@ type Policy struct {
 	StringSet  bool
 	Caseless   bool
 	CreateOnly bool
+	Exclusive  bool
+	Sensitive  bool
 	Configured bool // it has been through Configure
+	Unknown    bool // it stands in for one that Configure has yet to build
 
 	Defaults          []Layer // later ones win
 	DefaultAttributes []string
@@ -42,6 +46,7 @@ type Cloud struct {
 	Name                 string
 	MaxTags              int
 	Reserved             []string
+	Adds                 func(key string) bool // the cloud adds this key by itself
 	Caseless             bool
 	CheckKey, CheckValue func(string) error
 }
@@ -99,26 +104,38 @@ func (p *Policy) matches(key string, patterns []string, match func(key, pattern 
 	return "", false
 }
 
+func (p *Policy) addedByCloud(key string) bool {
+	return p.Cloud.Adds != nil && p.Cloud.Adds(key)
+}
+
+// quote names a key in an error, unless the tags are sensitive.
+func (p *Policy) quote(key string) string {
+	if p.Sensitive {
+		return "(sensitive)"
+	}
+	return strconv.Quote(key)
+}
+
 func equal(a, b string) bool { return a == b }
 
-// hidden says why a key is neither shown nor removed, if it is not.
-func (p *Policy) hidden(key string) error {
-	const ignored = "it is both configured and ignored"
+// ignored says why a key is neither shown nor removed, if it is not.
+func (p *Policy) ignored(key string) error {
+	const conflict = "it is both configured and ignored"
 	if prefix, ok := p.matches(key, p.Cloud.Reserved, strings.HasPrefix); ok {
 		return fmt.Errorf("%s reserves the prefix %q", p.Cloud.Name, prefix)
 	}
 	if _, ok := p.matches(key, p.IgnoreKeys, equal); ok {
-		return fmt.Errorf("%s, as one of the keys of %s", ignored, p.IgnoreBlock())
+		return fmt.Errorf("%s, as one of the keys of %s", conflict, p.IgnoreBlock())
 	}
 	if prefix, ok := p.matches(key, p.IgnorePrefixes, strings.HasPrefix); ok {
-		return fmt.Errorf("%s, by the prefix %q of %s", ignored, prefix, p.IgnoreBlock())
+		return fmt.Errorf("%s, by the prefix %q of %s", conflict, prefix, p.IgnoreBlock())
 	}
 	if suffix, ok := p.matches(key, p.IgnoreSuffixes, strings.HasSuffix); ok {
-		return fmt.Errorf("%s, by the suffix %q of %s", ignored, suffix, p.IgnoreBlock())
+		return fmt.Errorf("%s, by the suffix %q of %s", conflict, suffix, p.IgnoreBlock())
 	}
 	for _, f := range p.IgnoreFuncs {
 		if f(key) {
-			return errors.New(ignored + ", by a rule of the provider")
+			return errors.New(conflict + ", by a rule of the provider")
 		}
 	}
 	if p.Storable != nil {

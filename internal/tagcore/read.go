@@ -16,7 +16,7 @@ func (p *Policy) Visible(remote map[string]string) (visible map[string]string, e
 	// Sorted, so that the same one wins whenever two keys normalise alike.
 	for _, k := range slices.Sorted(maps.Keys(remote)) {
 		key := cty.NormalizeString(k)
-		if _, taken := visible[key]; taken && key != k || p.hidden(key) != nil {
+		if _, taken := visible[key]; taken && key != k || p.ignored(key) != nil {
 			continue
 		}
 		visible[key] = ""
@@ -27,45 +27,107 @@ func (p *Policy) Visible(remote map[string]string) (visible map[string]string, e
 	return visible, p.Err
 }
 
-// Read shares the remote tags out between the two attributes. The prior state
+// Refresh shares the remote tags out between the two attributes. The prior state
 // says who owns a key: the defaults may be unknown by now, or already changed.
-func (p *Policy) Read(prior State, remote map[string]string) (State, error) {
+func (p *Policy) Refresh(prior State, remote map[string]string) (_ State, err error) {
+	defer safe.Recover(&err, "reading "+p.Attribute())
 	visible, err := p.Visible(remote)
 	if err != nil {
 		return State{}, err
 	}
-	own, managed := p.spellings(prior.Tags), p.spellings(prior.managed())
-	// A resource that merely has no tags has an empty merged attribute.
-	imported := len(own) == 0 && prior.All == nil
-	var defaults map[string]Tag
-	if len(own) == 0 && len(managed) == 0 {
-		defaults, _, _ = p.merge(Layer{}) // the plan reports what is wrong with them
+	if p.CreateOnly {
+		return p.refreshCreateOnly(prior, visible), nil
 	}
-	next := State{Tags: map[string]string{}, All: make(map[string]string, len(visible))}
-	for _, key := range slices.Sorted(maps.Keys(visible)) {
-		id, value := p.identity(key), visible[key]
-		ownKey, isOwn := own[id]
-		managedKey, isManaged := managed[id]
-		d, isDefault := defaults[id]
-		switch {
-		case isOwn && isManaged:
-			next.Tags[ownKey], next.All[managedKey] = value, value
-		case isOwn:
-			next.Tags[ownKey], next.All[ownKey] = value, value
-		case isManaged:
-			next.All[managedKey] = value
-		case isDefault && (!d.Value.IsKnown() || d.Value.AsString() == value):
-			next.All[d.Key] = value
-		case p.IgnoreUnknown:
-		case p.CreateOnly && !imported:
-			next.All[key] = value // in Tags it would replace the resource
-		default:
-			next.Tags[key], next.All[key] = value, value
-		}
+	next, strangers := p.keepOwners(prior, visible)
+	if p.Exclusive {
+		p.adopt(next, strangers, len(prior.managed()) == 0)
+	} else {
+		p.adoptDefaults(next, strangers)
 	}
 	return next, nil
 }
 
+// Import is Refresh for an object that Terraform takes over, with all its tags.
+func (p *Policy) Import(prior State, remote map[string]string) (_ State, err error) {
+	defer safe.Recover(&err, "reading "+p.Attribute())
+	visible, err := p.Visible(remote)
+	if err != nil {
+		return State{}, err
+	}
+	next, strangers := p.keepOwners(prior, visible)
+	p.adopt(next, strangers, true)
+	return next, nil
+}
+
+// keepOwners gives each key of prior its remote value, under the spelling that
+// prior has. The other remote tags are the strangers.
+func (p *Policy) keepOwners(prior State, visible map[string]string) (next State, strangers map[string]string) {
+	own := p.spellings(prior.Tags)
+	managed := p.spellings(prior.managed())
+	next = State{Tags: map[string]string{}, All: make(map[string]string, len(managed))}
+	strangers = map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(visible)) {
+		id, value := p.identity(key), visible[key]
+		ownKey, isOwn := own[id]
+		managedKey, isManaged := managed[id]
+		if isOwn {
+			next.Tags[ownKey] = value
+		}
+		switch {
+		case isManaged:
+			next.All[managedKey] = value
+		case isOwn:
+			next.All[ownKey] = value
+		default:
+			strangers[key] = value
+		}
+	}
+	return next, strangers
+}
+
+// adopt makes the strangers the resource's own, so that the plan shows the removal
+// of those not configured. With spotDefaults, one that may be a default counts as one.
+func (p *Policy) adopt(next State, strangers map[string]string, spotDefaults bool) {
+	var defaults map[string]Tag
+	if spotDefaults {
+		defaults = p.defaults()
+	}
+	for key, value := range strangers {
+		d, isDefault := defaults[p.identity(key)]
+		switch {
+		case isDefault && (!d.Value.IsKnown() || d.Value.AsString() == value):
+			next.All[d.Key] = value
+		case p.IgnoreUnknown, p.addedByCloud(key):
+			// Not ours to remove, or not surely.
+		default:
+			next.Tags[key] = value
+			next.All[key] = value
+		}
+	}
+}
+
+// adoptDefaults records the strangers that the plan would set anyway. An unknown
+// default may turn out null, and would then remove somebody else's tag.
+func (p *Policy) adoptDefaults(next State, strangers map[string]string) {
+	if len(strangers) == 0 {
+		return
+	}
+	defaults := p.defaults()
+	for key, value := range strangers {
+		d, isDefault := defaults[p.identity(key)]
+		if isDefault && d.Value.IsKnown() && d.Value.AsString() == value {
+			next.All[d.Key] = value
+		}
+	}
+}
+
+// defaults returns the default tags by identity.
+func (p *Policy) defaults() map[string]Tag {
+	merged, _, _ := p.merge(Layer{}) // the plan reports what is wrong with them
+	return merged
+}
+
+// spellings returns the keys of tags by identity.
 func (p *Policy) spellings(tags map[string]string) map[string]string {
 	byIdentity := make(map[string]string, len(tags))
 	for k := range tags {

@@ -6,12 +6,15 @@ import (
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/tfsteady/tfsteady/internal/fwplan"
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/tagcore"
 	"github.com/tfsteady/tfsteady/internal/taghook"
+	"github.com/tfsteady/tfsteady/internal/tfvalue"
 	"github.com/tfsteady/tfsteady/tags"
 )
 
@@ -31,13 +34,14 @@ func Configure(_ context.Context, c tfsdk.Config, opts ...tags.Option) (tags.Pol
 	if err := configure(); err != nil {
 		return tags.Policy{}, diag.Diagnostics{diag.NewErrorDiagnostic("Invalid default "+p.Attribute(), err.Error())}
 	}
-	return taghook.Close(p), nil
+	return taghook.Wrap(p), nil
 }
 
 // Changes returns what Create or Update has to send to the cloud. prior is nil
 // in Create. Both must then store tags and tags_all as planned: see [KeepPlanned].
 func Changes(_ context.Context, p tags.Policy, plan tfsdk.Plan, prior *tfsdk.State) (change tags.Change, diags diag.Diagnostics) {
 	diags = resourceHook(p, plan.Raw, func(p *tagcore.Policy, planned object) error {
+		fitFlags(p, plan)
 		own, err := planned.layer(p.Attribute())
 		var before *tagcore.State
 		if err == nil && prior != nil {
@@ -72,45 +76,75 @@ func KeepPlanned(_ context.Context, p tags.Policy, plan tfsdk.Plan, next *tfsdk.
 
 // Set stores tags and tags_all in next, given every tag that the cloud reports.
 // Call it in Read only, after any flattening of your own; prior is the request's state.
+//
+// A tag that Terraform never set is not stored, except on import and under
+// [tags.Exclusive]. A state with at most one attribute counts as an import, as does
+// one that has been through [MarkImported].
 func Set(_ context.Context, p tags.Policy, prior tfsdk.State, next *tfsdk.State, remote map[string]string) diag.Diagnostics {
 	return editState(p, next, func(p *tagcore.Policy, state object) error {
-		before, old, err := priorState(p, prior.Raw)
+		fitFlags(p, tfsdk.Plan(*next))
+		old := object{ty: state.ty}
+		if !prior.Raw.IsNull() {
+			var err error
+			if old, err = objectOf(prior.Raw); err != nil {
+				return err
+			}
+		}
+		after, imported, err := p.Read(old.get, old.holdsOnlyID(), remote)
 		if err != nil {
 			return err
 		}
-		if before == nil {
-			before, old = &tagcore.State{}, object{ty: state.ty}
-		}
-		name := p.Attribute()
-		own, err := old.layer(name)
-		if err != nil {
-			return err
-		}
-		after, err := p.Read(*before, remote)
+		own, err := old.layer(p.Attribute())
 		if err != nil {
 			return err
 		}
 		state.put(p.AllAttribute(), after.All, own, nil)
 
-		// Null elements, and null against empty, are differences to Terraform.
-		was, existed := old.attrs[name]
-		if existed && !was.IsNull() && maps.Equal(after.Tags, before.Tags) {
-			state.attrs[name] = was
-			return nil
+		computed := fwplan.Root(tfsdk.Plan(*next))[p.Attribute()].Computed()
+		emptyForNull := computed
+		if p.CreateOnly {
+			// Only a prior value that is not null can stand for configured tags that
+			// tags_all holds already. Later, a null stays, lest it show as drift.
+			firstRead := imported || old.attrs[p.AllAttribute()].IsNull()
+			emptyForNull = computed && firstRead || imported && p.HasOthersThanDefaults(after.All)
 		}
+		putOwn(state, p.Attribute(), old, own, after.Tags, emptyForNull)
+		return nil
+	})
+}
+
+// putOwn stores the resource's own tags as much like the old ones as it can: null
+// elements, and null against empty, are differences to Terraform.
+func putOwn(state object, name string, old object, own tagcore.Layer, next map[string]string, emptyForNull bool) {
+	was := old.attrs[name]
+	before, _ := own.Known()
+	switch {
+	case !was.IsNull() && maps.Equal(next, before):
+		state.attrs[name] = was
+	case was.IsNull() && len(next) == 0 && !emptyForNull:
+		state.attrs[name] = tfvalue.Null(state.ty.AttributeTypes[name])
+	default:
 		nulls := map[string]tftypes.Value{}
 		for _, t := range own.Tags {
 			if t.Value.IsNull() {
-				nulls[t.Key] = tftypes.NewValue(tftypes.String, nil)
+				nulls[t.Key] = tfvalue.Null(tftypes.String)
 			}
 		}
-		state.put(name, after.Tags, own, nulls)
-		computed := next.Schema != nil && next.Schema.GetAttributes()[name].IsComputed()
-		if len(after.Tags) == 0 && was.IsNull() && !computed {
-			state.attrs[name] = tftypes.NewValue(state.ty.AttributeTypes[name], nil)
-		}
+		state.put(name, next, own, nulls)
+	}
+}
+
+// MarkImported tells the Read that follows that this is an import, so that it adopts
+// the object's tags. Call it last in an ImportState that sets several attributes.
+func MarkImported(_ context.Context, p tags.Policy, resp *resource.ImportStateResponse) {
+	if resp == nil {
+		return
+	}
+	diags := editState(p, &resp.State, func(p *tagcore.Policy, state object) error {
+		state.put(p.AllAttribute(), map[string]string{tagcore.ImportMark: ""}, tagcore.Layer{}, nil)
 		return nil
 	})
+	resp.Diagnostics.Append(diags...)
 }
 
 func editState(p tags.Policy, next *tfsdk.State, edit func(*tagcore.Policy, object) error) diag.Diagnostics {

@@ -140,7 +140,7 @@ func TestSet(t *testing.T) {
 	}{
 		"null stays null":   {raw{"tags_all": d1}, kv{"d": "1"}, raw{"tags_all": d1}},
 		"empty stays empty": {raw{"tags": raw{}, "tags_all": d1}, kv{"d": "1"}, raw{"tags": raw{}, "tags_all": d1}},
-		"a null tag stays":  {raw{"tags": raw{"n": nil}, "tags_all": d1}, kv{"x": "1"}, raw{"tags": raw{"n": nil, "x": "1"}, "tags_all": raw{"x": "1"}}},
+		"a null tag stays":  {raw{"tags": raw{"n": nil, "x": "0"}, "tags_all": d1}, kv{"x": "1"}, raw{"tags": raw{"n": nil, "x": "1"}, "tags_all": raw{"x": "1"}}},
 		"import":            {raw{}, kv{"d": "1", "x": "1"}, raw{"tags": raw{"x": "1"}, "tags_all": raw{"d": "1", "x": "1"}}},
 		"nil remote":        {raw{"tags_all": d1}, nil, raw{"tags_all": raw{}}},
 	} {

@@ -3,11 +3,14 @@ package fwtags
 import (
 	"context"
 	"fmt"
-	"reflect"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/tfsteady/tfsteady/internal/fwplan"
 	"github.com/tfsteady/tfsteady/internal/tagcore"
 	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
@@ -21,6 +24,9 @@ import (
 // as the framework does for any other update. Those with a default or a plan
 // modifier keep their value.
 //
+// Under [tags.CreateOnly] it plans the replacement for an edit of tags. Call it
+// first in the resource's ModifyPlan.
+//
 // In a provider that is not configured, as under plantest.Sweep, p lacks the
 // options given to [Configure]. The names and shape of the two attributes then
 // come from the resource's schema.
@@ -31,10 +37,10 @@ func ModifyPlan(ctx context.Context, p tags.Policy, req resource.ModifyPlanReque
 	if resp.Plan.Raw.IsNull() {
 		resp.Plan = req.Plan
 	}
-	resp.Diagnostics.Append(resourceHook(fitted(p, resp.Plan.Raw), resp.Plan.Raw, func(p *tagcore.Policy, planned object) error {
-		all := p.AllAttribute()
-		if a, ok := req.Plan.Schema.GetAttributes()[all]; !ok || !a.IsComputed() {
-			return fmt.Errorf("attribute %q must be Computed, as fwtags.AllAttribute() is", all)
+	diags := resourceHook(fitted(p, resp.Plan.Raw), resp.Plan.Raw, func(p *tagcore.Policy, planned object) error {
+		fitFlags(p, req.Plan)
+		if err := checkFlags(p, req.Plan); err != nil {
+			return err
 		}
 		prior, state, err := priorState(p, req.State.Raw)
 		if err != nil {
@@ -43,41 +49,65 @@ func ModifyPlan(ctx context.Context, p tags.Policy, req resource.ModifyPlanReque
 		if err := settleUnset(p, req.Config.Raw, state, planned); err != nil {
 			return err
 		}
-		own, err := planned.layer(p.Attribute())
-		if err != nil {
-			return err
+		if p.CreateOnly && prior != nil {
+			return planCreated(ctx, p, req, resp, planned)
 		}
-		plan, err := p.Plan(prior, own)
-		if err != nil {
-			return err
-		}
-		// The framework leaves tags_all known only if it has seen no change.
-		quiet := prior != nil && planned.attrs[all].IsKnown() && resp.Plan.Raw.Equal(req.State.Raw)
-		if quiet && plan.Unchanged() {
-			return nil
-		}
-		// Old state that was not refreshed has a null here. The plan made during
-		// apply may be quiet and keep it, so this one must allow for that.
-		if old := prior != nil && prior.All == nil; old && plan.Unchanged() {
-			planned.attrs[all] = state.attrs[all]
-		} else {
-			plan.Open = plan.Open || old && !plan.Whole()
-			putPlan(planned, all, plan)
-		}
-		resp.Plan.Raw = planned.raw()
-		if quiet {
-			resp.Plan.Raw, err = unknownAfterUpdate(ctx, req, resp.Plan.Raw, p)
-		}
+		return planAll(ctx, p, req, resp, planned)
+	})
+	resp.Diagnostics.Append(diags...)
+}
+
+// checkFlags says what the flags of the two attributes lack.
+func checkFlags(p *tagcore.Policy, plan tfsdk.Plan) error {
+	members := fwplan.Root(plan)
+	own, all := members[p.Attribute()], members[p.AllAttribute()]
+	if own.Attribute == nil || !all.Computed() {
+		return fmt.Errorf("attribute %q must be Computed, as fwtags.AllAttribute() is", p.AllAttribute())
+	}
+	return p.CheckSensitive(own.Attribute.IsSensitive(), all.Attribute.IsSensitive(), hooks)
+}
+
+func planAll(ctx context.Context, p *tagcore.Policy, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, planned object) error {
+	all := p.AllAttribute()
+	prior, state, err := priorState(p, req.State.Raw)
+	if err != nil {
 		return err
-	})...)
+	}
+	own, err := planned.layer(p.Attribute())
+	if err != nil {
+		return err
+	}
+	plan, err := p.Plan(prior, own)
+	if err != nil {
+		return err
+	}
+	// The framework leaves tags_all known only if it has seen no change.
+	quiet := prior != nil && planned.attrs[all].IsKnown() && resp.Plan.Raw.Equal(req.State.Raw)
+	if quiet && plan.Unchanged() {
+		return nil
+	}
+	// Old state that was not refreshed has a null here. The plan made during
+	// apply may be quiet and keep it, so this one must allow for that.
+	old := prior != nil && prior.All == nil
+	if old && plan.Unchanged() {
+		planned.attrs[all] = state.attrs[all]
+	} else {
+		plan.Open = plan.Open || old && !plan.Whole()
+		putPlan(planned, all, plan)
+	}
+	resp.Plan.Raw = planned.raw()
+	if quiet {
+		resp.Plan.Raw, err = unknownAfterUpdate(ctx, req, resp.Plan.Raw, p)
+	}
+	return err
 }
 
 // fitted gives the policy of an unconfigured provider the noun and shape of the
 // resource's only pair of attributes x and x_all.
 func fitted(policy tags.Policy, raw tftypes.Value) tags.Policy {
-	p := taghook.Open(policy)
+	p := taghook.Unwrap(policy)
 	ty, ok := raw.Type().(tftypes.Object)
-	if !ok || p.Configured || len(p.Defaults) > 0 {
+	if !ok || p.Configured || len(p.Defaults) > 0 && !p.Unknown {
 		return policy
 	}
 	set, stringMap := tftypes.Set{ElementType: tftypes.String}, tftypes.Map{ElementType: tftypes.String}
@@ -91,7 +121,7 @@ func fitted(policy tags.Policy, raw tftypes.Value) tags.Policy {
 		p.Noun = nouns[0]
 	}
 	p.StringSet = p.StringSet || set.Equal(ty.AttributeTypes[p.AllAttribute()])
-	return taghook.Close(p)
+	return taghook.Wrap(p)
 }
 
 // settleUnset plans an Optional+Computed tags attribute that is not configured
@@ -135,22 +165,23 @@ func unknownAfterUpdate(ctx context.Context, req resource.ModifyPlanRequest, pla
 			return v, nil
 		}
 		// The lookups fail for blocks and for members of an object attribute.
-		if a, err := req.Plan.Schema.AttributeAtTerraformPath(ctx, at); err == nil && a.IsComputed() && !plansItself(reflect.ValueOf(a)) {
-			found, _, err := tftypes.WalkAttributePath(req.Config.Raw, at)
-			if configured, ok := found.(tftypes.Value); err == nil && ok && configured.IsNull() {
-				return tftypes.NewValue(v.Type(), tftypes.UnknownValue), nil
-			}
+		attribute, err := req.Plan.Schema.AttributeAtTerraformPath(ctx, at)
+		member := fwplan.Member{Attribute: attribute}
+		if err != nil || !member.Computed() || plansItself(member) {
+			return v, nil
+		}
+		found, _, err := tftypes.WalkAttributePath(req.Config.Raw, at)
+		if configured, ok := found.(tftypes.Value); err == nil && ok && configured.IsNull() {
+			return fwplan.UnknownFor(member, v), nil
 		}
 		return v, nil
 	})
 }
 
-// plansItself uses reflection since each attribute type has its own interfaces
-// for these two fields.
-func plansItself(attribute reflect.Value) bool {
-	if attribute = reflect.Indirect(attribute); attribute.Kind() != reflect.Struct {
-		return true
+func plansItself(member fwplan.Member) bool {
+	acts := func(modifier planmodifier.Describer) bool {
+		_, inert := modifier.(fwplan.Inert)
+		return !inert
 	}
-	modifiers, fallback := attribute.FieldByName("PlanModifiers"), attribute.FieldByName("Default")
-	return modifiers.Kind() == reflect.Slice && modifiers.Len() > 0 || fallback.IsValid() && !fallback.IsZero()
+	return member.HasDefault() || slices.ContainsFunc(member.Modifiers(), acts)
 }

@@ -9,8 +9,7 @@ package fwtags
 import (
 	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/mapplanmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/setplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/tfsteady/tfsteady/internal/tagcore"
@@ -32,20 +31,23 @@ func IgnoreBlock(_ ...tags.Option) providerschema.Block {
 	return block(true, tagcore.IgnoreAttributes...)
 }
 
-// Attribute returns a resource's tags attribute. A resource that already has
-// one should keep it.
+// Attribute returns a resource's tags attribute. A resource that already has one
+// may keep it. Under [tags.CreateOnly] it should not: this one is also Computed,
+// so that it can plan no change between unset and empty.
 func Attribute(opts ...tags.Option) schema.Attribute {
 	p := taghook.New(opts)
 	if p.StringSet {
-		a := schema.SetAttribute{ElementType: types.StringType, Optional: true, Description: p.Description()}
+		a := schema.SetAttribute{ElementType: types.StringType, Optional: true, Sensitive: p.Sensitive, Description: p.Description()}
 		if p.CreateOnly {
-			a.PlanModifiers = append(a.PlanModifiers, setplanmodifier.RequiresReplace())
+			a.Computed = true
+			a.PlanModifiers = []planmodifier.Set{replaceOnEdit{p}}
 		}
 		return a
 	}
-	a := schema.MapAttribute{ElementType: types.StringType, Optional: true, Description: p.Description()}
+	a := schema.MapAttribute{ElementType: types.StringType, Optional: true, Sensitive: p.Sensitive, Description: p.Description()}
 	if p.CreateOnly {
-		a.PlanModifiers = append(a.PlanModifiers, mapplanmodifier.RequiresReplace())
+		a.Computed = true
+		a.PlanModifiers = []planmodifier.Map{replaceOnEdit{p}}
 	}
 	return a
 }
@@ -54,9 +56,9 @@ func Attribute(opts ...tags.Option) schema.Attribute {
 func AllAttribute(opts ...tags.Option) schema.Attribute {
 	p := taghook.New(opts)
 	if p.StringSet {
-		return schema.SetAttribute{ElementType: types.StringType, Computed: true, Description: p.AllDescription()}
+		return schema.SetAttribute{ElementType: types.StringType, Computed: true, Sensitive: p.Sensitive, Description: p.AllDescription()}
 	}
-	return schema.MapAttribute{ElementType: types.StringType, Computed: true, Description: p.AllDescription()}
+	return schema.MapAttribute{ElementType: types.StringType, Computed: true, Sensitive: p.Sensitive, Description: p.AllDescription()}
 }
 
 func block(sets bool, names ...string) providerschema.Block {

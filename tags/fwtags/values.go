@@ -6,13 +6,16 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/internal/convert"
+	"github.com/tfsteady/tfsteady/internal/fwplan"
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/tagcore"
 	"github.com/tfsteady/tfsteady/internal/taghook"
+	"github.com/tfsteady/tfsteady/internal/tfvalue"
 	"github.com/tfsteady/tfsteady/tags"
 )
 
@@ -30,10 +33,10 @@ func objectOf(raw tftypes.Value) (object, error) {
 	if !ok {
 		return object{}, errors.New("the request holds no object: pass its Config, Plan or State as the framework gave it")
 	}
-	o := object{ty: ty}
-	err := raw.As(&o.attrs)
-	o.attrs = maps.Clone(o.attrs)
-	return o, err
+	if !raw.IsKnown() {
+		return object{}, errors.New("the request's object is unknown")
+	}
+	return object{ty: ty, attrs: maps.Clone(tfvalue.Members(raw))}, nil
 }
 
 func (o object) raw() tftypes.Value { return tftypes.NewValue(o.ty, o.attrs) }
@@ -46,6 +49,23 @@ func (o object) get(name string) (cty.Value, error) {
 		return convert.FromFramework(v)
 	}
 	return cty.NullVal(cty.DynamicPseudoType), nil
+}
+
+// holdsOnlyID reports whether a state is what the plainest importer leaves. The
+// ID may be in an attribute of any name.
+func (o object) holdsOnlyID() bool {
+	set := 0
+	for _, v := range o.attrs {
+		if !v.IsNull() && !isEmptyBlocks(v) {
+			set++
+		}
+	}
+	return set <= 1
+}
+
+// isEmptyBlocks reports what Terraform makes of blocks that an importer leaves null.
+func isEmptyBlocks(v tftypes.Value) bool {
+	return tfvalue.IsSequence(v.Type()) && len(tfvalue.Elements(v)) == 0
 }
 
 func (o object) layer(name string) (tagcore.Layer, error) { return tagcore.Lookup(o.get).Layer(name) }
@@ -72,7 +92,10 @@ func (o object) put(name string, known map[string]string, order tagcore.Layer, o
 // resourceHook checks raw's schema against the policy, runs f, and turns each
 // error and any panic into a diagnostic at the tags attribute.
 func resourceHook(policy tags.Policy, raw tftypes.Value, f func(*tagcore.Policy, object) error) (diags diag.Diagnostics) {
-	p := taghook.Open(policy)
+	p := taghook.Unwrap(policy)
+	if p.Unknown {
+		p = taghook.Unwrap(fitted(policy, raw))
+	}
 	run := func() (err error) {
 		defer safe.Recover(&err, hooks)
 		o, err := objectOf(raw)
@@ -93,6 +116,16 @@ func resourceHook(policy tags.Policy, raw tftypes.Value, f func(*tagcore.Policy,
 		diags.AddAttributeError(path.Root(p.Attribute()), "Invalid "+p.Attribute(), err.Error())
 	}
 	return diags
+}
+
+// fitFlags gives p the options that the tags attribute was declared with.
+func fitFlags(p *tagcore.Policy, plan tfsdk.Plan) {
+	own := fwplan.Root(plan)[p.Attribute()]
+	if own.Attribute == nil {
+		return
+	}
+	p.Sensitive = p.Sensitive || own.Attribute.IsSensitive()
+	p.CreateOnly = p.CreateOnly || isCreateOnly(own)
 }
 
 // priorState is nil for a resource that does not exist yet.

@@ -5,8 +5,10 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
+	"github.com/tfsteady/tfsteady/internal/sdkvalue"
 	"github.com/tfsteady/tfsteady/internal/tagcore"
 	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
@@ -24,11 +26,12 @@ func Configure(d *schema.ResourceData, opts ...tags.Option) (policy tags.Policy,
 	if err := p.Configure(lookup(d.GetRawConfig(), d.Get), hooks); err != nil {
 		return policy, err
 	}
-	return taghook.Close(p), nil
+	return taghook.Wrap(p), nil
 }
 
 // Changes returns what Create or Update has to send to the cloud. It also sets
-// tags_all, which the plan may have left unknown.
+// tags_all, which the plan may have left unknown. Without [Attach], an Update that
+// fails must call d.Partial(true).
 func Changes(d *schema.ResourceData, p tags.Policy) (change tags.Change, err error) {
 	defer safe.Recover(&err, "sdktags.Changes")
 	if d == nil {
@@ -47,8 +50,11 @@ func Changes(d *schema.ResourceData, p tags.Policy) (change tags.Change, err err
 
 // Set stores tags and tags_all, given every tag that the cloud reports. Call it
 // after any flattening of your own, in Read and wherever Create and Update read
-// back. During apply it stores what was planned, as Terraform demands; a tag that
-// the cloud added shows up in the next refresh.
+// back. During apply it stores what was planned, as Terraform demands.
+//
+// A tag that Terraform never set is not stored, except on import and under
+// [tags.Exclusive]. Without [Attach], only a state that holds nothing but the ID
+// counts as an import.
 func Set(d *schema.ResourceData, p tags.Policy, remote map[string]string) (err error) {
 	defer safe.Recover(&err, "sdktags.Set")
 	if d == nil {
@@ -71,9 +77,14 @@ func Set(d *schema.ResourceData, p tags.Policy, remote map[string]string) (err e
 	if err != nil {
 		return err
 	}
+	return store(d, core, next, own)
+}
+
+// store sets both attributes. Where they are lists, they follow the order given.
+func store(d *schema.ResourceData, p *tagcore.Policy, next tagcore.State, order tagcore.Layer) error {
 	return errors.Join(
-		set(d, core.Attribute(), forSet(core, next.Tags, own)),
-		set(d, core.AllAttribute(), forSet(core, next.All, own)),
+		set(d, p.Attribute(), forSet(p, next.Tags, order)),
+		set(d, p.AllAttribute(), forSet(p, next.All, order)),
 	)
 }
 
@@ -99,27 +110,55 @@ func plannedChange(d *schema.ResourceData, p *tagcore.Policy) (own tagcore.Layer
 }
 
 func refreshed(d *schema.ResourceData, p *tagcore.Policy, remote map[string]string) (own tagcore.Layer, next tagcore.State, err error) {
-	// Without raw values, a unit test's configuration stands in for the state.
-	get := lookup(d.GetRawState(), func(name string) any {
-		_, configured := d.GetChange(name)
-		return configured
-	})
-	if own, err = get.Layer(p.Attribute()); err != nil {
-		return own, next, err
+	get := lookup(d.GetRawState(), nil)
+	if d.GetRawState().IsNull() {
+		get = stateWithoutRaw(d, p)
 	}
-	prior, err := p.ReadState(get)
+	own, err = get.Layer(p.Attribute())
 	if err != nil {
 		return own, next, err
 	}
-	if d.GetRawState().IsNull() {
-		// Changes has recorded which keys the defaults own.
-		all, _ := tagcore.ReadLayer(fromGet(d.Get(p.AllAttribute())))
-		if prior.All, _ = all.Known(); len(prior.All) == 0 {
-			prior.All = nil // Get cannot tell an import from no tags
+	next, _, err = p.Read(get, holdsOnlyID(d), remote)
+	return own, next, err
+}
+
+// stateWithoutRaw serves unit tests, whose configuration stands in for the state,
+// and importers that call Read.
+func stateWithoutRaw(d *schema.ResourceData, p *tagcore.Policy) tagcore.Lookup {
+	return func(name string) (cty.Value, error) {
+		if name != p.AllAttribute() {
+			_, configured := d.GetChange(name)
+			return fromGet(configured), nil
+		}
+		// Changes has recorded here which keys the defaults own.
+		all := fromGet(d.Get(name))
+		if all.LengthInt() == 0 {
+			return cty.NullVal(cty.DynamicPseudoType), nil // Get shows a null as empty
+		}
+		return all, nil
+	}
+}
+
+// holdsOnlyID reports whether the state is what the plainest importer leaves.
+func holdsOnlyID(d *schema.ResourceData) bool {
+	raw := d.GetRawState()
+	for name, ty := range raw.Type().AttributeTypes() {
+		if name == "id" {
+			continue
+		}
+		if raw.IsNull() {
+			if _, v := d.GetChange(name); !sdkvalue.Empty(v) {
+				return false
+			}
+			continue
+		}
+		v := raw.GetAttr(name)
+		isBlocks := ty.IsCollectionType() && ty.ElementType().IsObjectType()
+		if !v.IsNull() && (!isBlocks || v.LengthInt() > 0) {
+			return false
 		}
 	}
-	next, err = p.Read(*prior, remote)
-	return own, next, err
+	return true
 }
 
 func set(d *schema.ResourceData, name string, value any) error {

@@ -151,9 +151,9 @@ func TestReadInAUnitTest(t *testing.T) {
 		opt   tags.Option
 		want  string
 	}{
-		{kv{"tags.%": "1", "tags.d": "1", "tags_all.%": "1", "tags_all.d": "1"}, nil, "map[d:1 x:1]"},
+		{kv{"tags.%": "1", "tags.d": "1", "tags_all.%": "1", "tags_all.d": "1"}, tags.Exclusive(), "map[d:1 x:1]"},
 		{nil, nil, "map[x:1]"},
-		{nil, tags.CreateOnly(), "map[x:1]"},
+		{nil, tags.CreateOnly(), "map[]"},
 	} {
 		d := (&schema.Resource{Schema: tagged()}).Data(&terraform.InstanceState{ID: "1", Attributes: c.state})
 		err := sdktags.Set(d, withDefault.With(c.opt), kv{"d": "1", "x": "1"})

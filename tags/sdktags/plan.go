@@ -6,51 +6,98 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
+	"github.com/tfsteady/tfsteady/internal/sdkschema"
 	"github.com/tfsteady/tfsteady/internal/tagcore"
 	"github.com/tfsteady/tfsteady/tags"
 )
 
 // CustomizeDiff plans tags_all and checks the merged tags against the policy,
-// which the callback takes from the provider's meta. If the callback panics
-// because the provider is not configured, nothing is planned.
+// which the callback takes from the provider's meta. [Attach] adds it for you. If
+// the callback panics because the provider is not configured, the defaults count
+// as unknown.
 //
 // SDKv2 cannot plan one unknown element or a changed empty value, so in those
 // cases all of tags_all is unknown until apply.
 func CustomizeDiff(policy func(meta any) tags.Policy) schema.CustomizeDiffFunc {
+	return planner(policy, &tagcore.Policy{})
+}
+
+// planner is CustomizeDiff for a resource that was attached with these options.
+func planner(policy func(meta any) tags.Policy, attached *tagcore.Policy) schema.CustomizeDiffFunc {
 	return func(_ context.Context, d *schema.ResourceDiff, meta any) (err error) {
 		defer safe.Recover(&err, "sdktags.CustomizeDiff")
 		if policy == nil || d == nil {
 			return errors.New("sdktags.CustomizeDiff needs a ResourceDiff and a function that returns the policy")
 		}
 		var p tags.Policy
-		if err := safe.Do("the policy callback of sdktags.CustomizeDiff", func() { p = policy(meta) }); err != nil {
-			if v := reflect.ValueOf(meta); meta == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-				return nil
-			}
+		err = safe.Do("the policy callback of sdktags.CustomizeDiff", func() { p = policy(meta) })
+		if err != nil && isNil(meta) {
+			return planUnconfigured(d, attached)
+		}
+		if err != nil {
 			return err
 		}
 		core, err := open(d, p)
 		if err != nil {
 			return err
 		}
+		if attached.Exclusive && !core.Exclusive && !core.Unknown {
+			return errors.New("tags.Exclusive() was given to sdktags.Attach, where it does nothing: give it to sdktags.Configure, or to the resource's Policy.With")
+		}
+		if err := checkSensitive(d, core); err != nil {
+			return err
+		}
 		return planAll(d, core)
 	}
 }
 
+func isNil(meta any) bool {
+	v := reflect.ValueOf(meta)
+	return meta == nil || v.Kind() == reflect.Pointer && v.IsNil()
+}
+
+// planUnconfigured leaves tags_all open if the resource changes anyway, since the
+// provider may have a policy by the time of the apply.
+func planUnconfigured(d *schema.ResourceDiff, attached *tagcore.Policy) error {
+	attributes, err := sdkschema.Of(d)
+	if err != nil {
+		return err
+	}
+	all := attributes[attached.AllAttribute()]
+	if all == nil || all.ForceNew || !all.Computed || d.GetRawPlan().IsNull() {
+		return nil
+	}
+	isChange := func(key string) bool { return !attributes.WriteOnly(key) }
+	if !slices.ContainsFunc(d.GetChangedKeysPrefix(""), isChange) {
+		return nil
+	}
+	return d.SetNewComputed(attached.AllAttribute())
+}
+
+func checkSensitive(d *schema.ResourceDiff, p *tagcore.Policy) error {
+	attributes, err := sdkschema.Of(d)
+	if err != nil {
+		return err
+	}
+	return p.CheckSensitive(attributes[p.Attribute()].Sensitive, attributes[p.AllAttribute()].Sensitive, hooks)
+}
+
 func planAll(d *schema.ResourceDiff, p *tagcore.Policy) error {
-	var prior *tagcore.State
-	var stored tagcore.State
 	own, err := proposedTags(d, p)
 	if err != nil {
 		return err
 	}
+	var prior *tagcore.State
+	var stored tagcore.State
 	if d.Id() != "" {
-		if prior, err = priorState(d, p); err != nil {
+		prior, err = priorState(d, p)
+		if err != nil {
 			return err
 		}
 		stored = *prior
@@ -62,20 +109,52 @@ func planAll(d *schema.ResourceDiff, p *tagcore.Policy) error {
 		_ = d.SetNewComputed(p.Attribute())
 	}
 	plan, err := p.Plan(prior, own)
-	switch all := p.AllAttribute(); {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+
+	all := p.AllAttribute()
+	createdAlready := p.CreateOnly && prior != nil
+	switch {
+	case createdAlready && p.Edits(stored, own):
+		err = replace(d, p)
+	case createdAlready:
+		err = errors.Join(sdkschema.Clear(d, p.Attribute()), d.Clear(all))
 	case prior != nil && plan.Unchanged():
 		err = d.Clear(all)
-	case !plan.Whole() || !p.StringSet && touchesEmptyValue(stored.All, plan.Known):
+	case !plan.Whole() || cannotBePlanned(p, stored, plan):
 		err = d.SetNewComputed(all)
 	default:
 		err = d.SetNew(all, forSet(p, plan.Known, tagcore.Layer{}))
 	}
 	if err != nil {
-		return fmt.Errorf("attribute %q must be Computed, as sdktags.AllAttribute() is: %w", p.AllAttribute(), err)
+		return fmt.Errorf("attribute %q must be Computed, as sdktags.AllAttribute() is: %w", all, err)
 	}
 	return nil
+}
+
+// replace forces a replacement through tags_all. ForceNew on tags is not enough:
+// it overlooks an edit that involves only empty values.
+func replace(d *schema.ResourceDiff, p *tagcore.Policy) error {
+	all := p.AllAttribute()
+	// ForceNew needs to see a change.
+	other := forSet(p, map[string]string{"\x00replaced": "yes"}, tagcore.Layer{})
+	return errors.Join(d.SetNew(all, other), d.ForceNew(all), d.SetNewComputed(all))
+}
+
+// cannotBePlanned reports an edit that the SDK would lose if it were planned as known.
+func cannotBePlanned(p *tagcore.Policy, stored tagcore.State, plan tagcore.Plan) bool {
+	if !p.StringSet {
+		return touchesEmptyValue(stored.All, plan.Known)
+	}
+	// After a failed update the SDK stores a known set as planned, whatever Update
+	// does. The keys that were to be removed would then look foreign.
+	for key := range plan.Prior {
+		if _, kept := plan.Known[key]; !kept && !p.Exclusive {
+			return true
+		}
+	}
+	return false
 }
 
 // proposedTags reads the raw plan, since Get shows a map with one unknown value

@@ -1,9 +1,8 @@
 // Package sdktags hooks a [tags.Policy] into terraform-plugin-sdk/v2.
 //
 // The provider declares [DefaultsBlock] and [IgnoreBlock] and calls [Configure].
-// Each resource that opts in declares [AllAttribute] beside [Attribute] or its
-// own tags attribute, and uses [CustomizeDiff], [Changes] and [Set]. The hooks
-// are safe for concurrent use and never panic.
+// Each resource that opts in goes through [Attach], and calls [Changes] and [Set].
+// The hooks are safe for concurrent use and never panic.
 package sdktags
 
 import (
@@ -38,7 +37,9 @@ func IgnoreBlock(_ ...tags.Option) *schema.Schema {
 func Attribute(opts ...tags.Option) *schema.Schema {
 	p := taghook.New(opts)
 	s := optionalStrings(p.StringSet)
-	s.ForceNew, s.Description = p.CreateOnly, p.Description()
+	s.ForceNew = p.CreateOnly
+	s.Sensitive = p.Sensitive
+	s.Description = p.Description()
 	return s
 }
 
@@ -46,7 +47,10 @@ func Attribute(opts ...tags.Option) *schema.Schema {
 func AllAttribute(opts ...tags.Option) *schema.Schema {
 	p := taghook.New(opts)
 	s := optionalStrings(p.StringSet)
-	s.Optional, s.Computed, s.Description = false, true, p.AllDescription()
+	s.Optional = false
+	s.Computed = true
+	s.Sensitive = p.Sensitive
+	s.Description = p.AllDescription()
 	return s
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/internal/convert"
+	"github.com/tfsteady/tfsteady/internal/sdkschema"
 	"github.com/tfsteady/tfsteady/internal/sdkvalue"
 	"github.com/tfsteady/tfsteady/internal/tagcore"
 	"github.com/tfsteady/tfsteady/internal/taghook"
@@ -21,6 +22,8 @@ var errNilData = errors.New("the ResourceData is nil")
 
 // data is what ResourceData and ResourceDiff have in common.
 type data interface {
+	sdkschema.Data
+
 	Id() string
 	Get(key string) any
 	GetChange(key string) (old, new any)
@@ -28,21 +31,30 @@ type data interface {
 }
 
 // open returns the policy's core, after checking the resource's schema against it.
-func open(d data, policy tags.Policy) (*tagcore.Policy, error) {
-	p := taghook.Open(policy)
+func open[D data](d D, policy tags.Policy) (*tagcore.Policy, error) {
+	p := taghook.Unwrap(policy)
 	if !p.StringSet {
 		p.Storable = storable
 	}
-	ty := d.GetRawState().Type()
-	return p, p.CheckSchema(func(name string) cty.Type {
-		switch {
-		case !ty.IsObjectType():
-			return typeOfZero(d.Get(name))
-		case ty.HasAttribute(name):
-			return convert.FromSDK(hcty.NullVal(ty.AttributeType(name))).Type()
-		}
+	attributes, err := sdkschema.Of(d)
+	if err != nil {
+		return nil, err
+	}
+	err = p.CheckSchema(func(name string) cty.Type { return typeOf(name, attributes[name]) }, hooks)
+	if err != nil {
+		return nil, err
+	}
+	p.Sensitive = p.Sensitive || attributes[p.Attribute()].Sensitive
+	p.CreateOnly = p.CreateOnly || attributes[p.AllAttribute()].ForceNew
+	return p, nil
+}
+
+func typeOf(name string, attribute *schema.Schema) cty.Type {
+	if attribute == nil {
 		return cty.NilType
-	}, hooks)
+	}
+	object := schema.InternalMap{name: attribute}.CoreConfigSchema().ImpliedType()
+	return convert.FromSDK(hcty.NullVal(object.AttributeType(name))).Type()
 }
 
 func storable(key string) error {
@@ -50,21 +62,6 @@ func storable(key string) error {
 		return errors.New("the plugin SDK cannot store this key, which it uses for the size of a collection")
 	}
 	return nil
-}
-
-// typeOfZero guesses a type where Resource.Diff gives no typed raw values.
-func typeOfZero(v any) cty.Type {
-	switch v.(type) {
-	case nil:
-		return cty.NilType
-	case map[string]any:
-		return cty.Map(cty.String)
-	case *schema.Set:
-		return cty.Set(cty.String)
-	case []any:
-		return cty.List(cty.String)
-	}
-	return fromGet(v).Type()
 }
 
 // lookup reads from raw, or through get if raw is null, as it is in unit tests.
@@ -82,7 +79,7 @@ func lookup(raw hcty.Value, get func(string) any) tagcore.Lookup {
 }
 
 // priorState never sees what the provider's own flattening has set.
-func priorState(d data, p *tagcore.Policy) (*tagcore.State, error) {
+func priorState[D data](d D, p *tagcore.Policy) (*tagcore.State, error) {
 	return p.ReadState(lookup(d.GetRawState(), func(name string) any {
 		old, _ := d.GetChange(name)
 		return old

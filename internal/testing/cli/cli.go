@@ -25,7 +25,10 @@ import (
 
 // Names are the CLIs. Each is found on PATH, or in the variable TFSTEADY_TOFU or
 // TFSTEADY_TERRAFORM.
-var Names = []string{"tofu", "terraform"}
+var Names = []string{"tofu", Terraform}
+
+// Terraform is the name of the CLI that has resource identities.
+const Terraform = "terraform"
 
 // Find returns the path of a CLI. Without it, or with -short, the test is
 // skipped; with TFSTEADY_REQUIRE_CLI set, it fails instead.
@@ -72,7 +75,7 @@ func Build(t testing.TB, name, pkg string) Provider {
 type Workspace struct {
 	// Env is added to the environment of the CLI and the provider.
 	Env map[string]string
-	// Terraform is for what the methods do not cover.
+	// The embedded client is for what the methods do not cover.
 	*tfexec.Terraform
 
 	provider Provider
@@ -151,6 +154,11 @@ func (w *Workspace) Actions(ctx context.Context) (map[string]diffcheck.Action, e
 		}
 	}
 	return planned, err
+}
+
+// ShowSaved returns the plan of the last [Workspace.Actions] as users see it.
+func (w *Workspace) ShowSaved(ctx context.Context) (string, error) {
+	return w.ShowPlanFileRaw(ctx, PlanFile, tfexec.Reattach(w.attached))
 }
 
 // ApplySaved applies the plan of the last [Workspace.Actions]. The error holds the CLI's text.

@@ -177,6 +177,11 @@ func foreignTags(prefix string) []Scenario {
 			Step{Config: base, Before: outside("a=9,b=9,x=9"), Plans: update, Cloud: has("a=1,b=2")},
 			Step{Config: base, Before: outside("", "a", "b"), Plans: update, Cloud: has("a=1,b=2")},
 		),
+		story("a foreign tag stays by default", prefix+"table",
+			Step{Config: base},
+			Step{Config: base, Before: outside("x=9"), Plans: noOp, State: `{"tags_all": {"a": "1", "b": "2"}}`},
+			Step{Config: tagged("", ""), Cloud: has("x=9")},
+		),
 		story("import", prefix+"bucket", Step{
 			Config: base, Before: put("b", cloud.Object{Tags: kv("a=1,b=2,aws:x=1")}), Import: "b", Plans: noOp,
 			State: `{"tags": {"b": "2"}, "tags_all": {"a": "1", "b": "2"}}`,
@@ -237,11 +242,11 @@ func tagKinds(prefix string) []Scenario {
 		),
 		story("a set of strings", prefix+"droplet",
 			Step{Config: labeled(`["a", "both"]`, `["b", "both"]`), Cloud: has("a,b,both"), State: `{"labels": ["b", "both"]}`},
-			Step{Config: labeled(`[unknown("c")]`, `["b"]`), Before: outside("x,k8s:1"), Cloud: has("b,c,k8s:1")},
-			Step{Config: labeled(`["c"]`, `[unknown("d"), "b"]`), Cloud: has("b,c,d,k8s:1")},
-			Step{Config: labeled(`["e"]`, `unknown(["b"])`), Cloud: has("b,e,k8s:1")},
-			Step{Config: labeled(`["f"]`, `["b"]`), Cloud: has("b,f,k8s:1")},
-			Step{Config: labeled(`[]`, `null`), Cloud: has("k8s:1")},
+			Step{Config: labeled(`[unknown("c")]`, `["b"]`), Before: outside("x,k8s:1"), Cloud: has("b,c,x,k8s:1")},
+			Step{Config: labeled(`["c"]`, `[unknown("d"), "b"]`), Cloud: has("b,c,d,x,k8s:1")},
+			Step{Config: labeled(`["e"]`, `unknown(["b"])`), Cloud: has("b,e,x,k8s:1")},
+			Step{Config: labeled(`["f"]`, `["b"]`), Cloud: has("b,f,x,k8s:1")},
+			Step{Config: labeled(`[]`, `null`), Cloud: has("x,k8s:1")},
 		),
 	}
 }

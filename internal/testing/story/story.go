@@ -36,6 +36,8 @@ type Step struct {
 	State  string // the resource's attributes as JSON, to start from
 	Import string // the ID to import the resource from
 	Before func()
+	// ShowsPlan adds the plan, as a CLI shows it, to Outcome.Printed.
+	ShowsPlan bool
 
 	Plans  diffcheck.Action // if set
 	Fails  string           // part of the error

@@ -24,7 +24,7 @@ func (s Story) UnderCLI(t *testing.T, name string) error {
 		if err := prepare(w, step); err != nil {
 			return err
 		}
-		if err := step.judge(i, apply(t, w)); err != nil {
+		if err := step.judge(i, apply(t, w, step)); err != nil {
 			return err
 		}
 	}
@@ -43,14 +43,19 @@ func prepare(w *cli.Workspace, step Step) error {
 	return w.Configure(step.config(), step.imports())
 }
 
-func apply(t *testing.T, w *cli.Workspace) (o Outcome) {
+func apply(t *testing.T, w *cli.Workspace, step Step) (o Outcome) {
+	var printed strings.Builder
 	o.Planned, o.Err = w.Actions(t.Context())
-	if o.Err == nil {
-		var printed strings.Builder
-		w.SetStdout(&printed)
-		o.Err = w.ApplySaved(t.Context())
-		o.Printed = printed.String()
+	w.SetStdout(&printed)
+	if o.Err == nil && step.ShowsPlan {
+		var plan string
+		plan, o.Err = w.ShowSaved(t.Context())
+		printed.WriteString(plan)
 	}
+	if o.Err == nil {
+		o.Err = w.ApplySaved(t.Context())
+	}
+	o.Printed = printed.String()
 	if o.Err == nil {
 		o.Next, o.Err = w.Actions(t.Context())
 	}

@@ -1,0 +1,99 @@
+// Package tfvalue takes the framework's raw values apart, for fwtags, fwid and fwguard.
+package tfvalue
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// Present reports whether v is neither null nor unknown.
+func Present(v tftypes.Value) bool { return v.IsKnown() && !v.IsNull() }
+
+// Null returns the null of a type.
+func Null(ty tftypes.Type) tftypes.Value { return tftypes.NewValue(ty, nil) }
+
+// Unknown returns the unknown of a type.
+func Unknown(ty tftypes.Type) tftypes.Value { return tftypes.NewValue(ty, tftypes.UnknownValue) }
+
+// Members returns the attributes of an object or the entries of a map, and nil for
+// anything else. The map is the value's own: clone it before writing.
+func Members(v tftypes.Value) map[string]tftypes.Value {
+	var members map[string]tftypes.Value
+	if Present(v) && IsKeyed(v.Type()) {
+		_ = v.As(&members) // it cannot fail for these types
+	}
+	return members
+}
+
+// Elements returns the elements of a list, set or tuple, and nil for anything else.
+// The slice is the value's own: clone it before writing.
+func Elements(v tftypes.Value) []tftypes.Value {
+	var elements []tftypes.Value
+	if Present(v) && IsSequence(v.Type()) {
+		_ = v.As(&elements) // it cannot fail for these types
+	}
+	return elements
+}
+
+// IsKeyed reports whether ty is an object or a map.
+func IsKeyed(ty tftypes.Type) bool {
+	switch ty.(type) {
+	case tftypes.Object, tftypes.Map:
+		return true
+	}
+	return false
+}
+
+// IsSequence reports whether ty is a list, a set or a tuple.
+func IsSequence(ty tftypes.Type) bool {
+	switch ty.(type) {
+	case tftypes.List, tftypes.Set, tftypes.Tuple:
+		return true
+	}
+	return false
+}
+
+// With returns an object with one attribute replaced.
+func With(object tftypes.Value, name string, v tftypes.Value) tftypes.Value {
+	members := maps.Clone(Members(object))
+	members[name] = v
+	return tftypes.NewValue(object.Type(), members)
+}
+
+// Matches reports whether a and b are equal, apart from the places where skip is true.
+func Matches(a, b tftypes.Value, skip func(a, b tftypes.Value) bool) bool {
+	if skip(a, b) {
+		return true
+	}
+	if !Present(a) || !Present(b) {
+		return a.IsKnown() == b.IsKnown() && a.IsNull() == b.IsNull()
+	}
+	recurse := func(a, b tftypes.Value) bool { return Matches(a, b, skip) }
+	_, isSet := b.Type().(tftypes.Set)
+	switch {
+	case IsKeyed(a.Type()) && IsKeyed(b.Type()):
+		return maps.EqualFunc(Members(a), Members(b), recurse)
+	case !IsSequence(a.Type()) || !IsSequence(b.Type()):
+		return a.Equal(b)
+	case isSet:
+		return sameElements(Elements(a), Elements(b), recurse)
+	}
+	return slices.EqualFunc(Elements(a), Elements(b), recurse)
+}
+
+func sameElements(a, b []tftypes.Value, same func(a, b tftypes.Value) bool) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	left := slices.Clone(a)
+	for _, element := range b {
+		i := slices.IndexFunc(left, func(candidate tftypes.Value) bool { return same(candidate, element) })
+		if i < 0 {
+			return false
+		}
+		left = slices.Delete(left, i, i+1)
+	}
+	return true
+}
