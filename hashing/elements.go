@@ -14,7 +14,8 @@ import (
 )
 
 // Elements returns the elements of the set at key, in the order of
-// [schema.Set.List]. Use it in Create and Update, before any d.Set of that key.
+// [schema.Set.List]. Use it in Create and Update. It gives the planned elements
+// even after a d.Set of that key, or an error where there is no raw plan.
 //
 // When a block that holds a map is edited or removed, d.Get invents an extra,
 // emptied element, whatever the hash function. Elements leaves those out, in
@@ -28,7 +29,7 @@ func Elements(d *schema.ResourceData, key string) (elements []any, err error) {
 	if d == nil {
 		return nil, fmt.Errorf("hashing: cannot read %q from a nil ResourceData", key)
 	}
-	got := d.Get(key)
+	before, got := d.GetChange(key) // unlike Get, it does not see d.Set
 	set, ok := got.(*schema.Set)
 	switch {
 	case got == nil:
@@ -38,13 +39,12 @@ func Elements(d *schema.ResourceData, key string) (elements []any, err error) {
 	}
 	planned, ok := sdkvalue.At(d.GetRawPlan(), key)
 	if !ok {
-		return countedMembers(d, key, set), nil
+		return withoutRawPlan(d, key, before, set)
 	}
 	stored, exists := sdkvalue.At(d.GetRawState(), key)
 	if exists && unchanged(stored, planned) {
 		// The SDK files a StateFunc's input under the configured element's hash, and
 		// Get reads a set from the diff alone once that holds any part of it.
-		before, _ := d.GetChange(key)
 		if old, ok := before.(*schema.Set); ok {
 			return old.List(), nil
 		}
@@ -58,6 +58,17 @@ func Elements(d *schema.ResourceData, key string) (elements []any, err error) {
 		raw = sdkvalue.Uninvented(raw, elementsOf(configured), elementsOf(stored))
 	}
 	return plannedMembers(set, raw), nil
+}
+
+func withoutRawPlan(d *schema.ResourceData, key string, before any, planned *schema.Set) ([]any, error) {
+	current, _ := d.Get(key).(*schema.Set)
+	if sdkvalue.Empty(before) && planned.Len() == 0 {
+		return current.List(), nil // a unit test that builds its data with d.Set
+	}
+	if !sdkvalue.Same(current, planned) {
+		return nil, fmt.Errorf("hashing: attribute %q has been changed by d.Set: call Elements before that", key)
+	}
+	return countedMembers(d, key, planned), nil
 }
 
 // mayHavePhantoms allows for a set of primitives that holds a StateFunc's input

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
@@ -62,16 +63,17 @@ func (in *instance) planChange(ctx context.Context, r request) (c change, err er
 		a.value = r.ignore.apply(s, prior, a.value, false)
 	}
 	c.planned, c.inPlace, c.legacy = a.object, a.value, a.legacy
+	writeOnly := slices.ContainsFunc(a.requiresReplace, func(path cty.Path) bool { return isWriteOnly(s.block, path) })
 	switch {
 	case prior.IsNull():
 		c.action = diffcheck.Create
 		return c, nil
-	case definitelyEqual(prior, a.value):
+	case definitelyEqual(prior, a.value) && !writeOnly:
 		c.action = diffcheck.NoOp
 		return c, nil
 	}
 	c.action = diffcheck.Update
-	if replace, err := forcesReplacement(a, prior); err != nil || !replace || fatal(c.invalid) {
+	if replace, err := forcesReplacement(a, prior); err != nil || !replace && !writeOnly || fatal(c.invalid) {
 		return c, err
 	}
 	if c.action = diffcheck.DeleteThenCreate; r.createFirst {
@@ -80,6 +82,26 @@ func (in *instance) planChange(ctx context.Context, r request) (c change, err er
 	a, err = in.askPlan(ctx, s, object{s.null(), a.private, a.identity}, r.config)
 	c.planned = a.object
 	return c, err
+}
+
+// isWriteOnly reports a path that always forces a replacement, having no value to compare.
+func isWriteOnly(block *tfjson.SchemaBlock, path cty.Path) bool {
+	for _, step := range path {
+		name, isName := step.(cty.GetAttrStep)
+		if !isName {
+			continue
+		}
+		attribute, nested := block.Attributes[name.Name], block.NestedBlocks[name.Name]
+		switch {
+		case nested != nil:
+			block = nested.Block
+		case attribute == nil || attribute.WriteOnly || attribute.AttributeNestedType == nil:
+			return attribute != nil && attribute.WriteOnly
+		default:
+			block = &tfjson.SchemaBlock{Attributes: attribute.AttributeNestedType.Attributes}
+		}
+	}
+	return false
 }
 
 // forcesReplacement counts only the paths whose value does or may change.

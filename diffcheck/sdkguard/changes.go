@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	hcty "github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/internal/sdkvalue"
@@ -27,13 +28,14 @@ func scope(d *schema.ResourceDiff, path string) string {
 	return path
 }
 
-func anyUnknown(d *schema.ResourceDiff, paths []string) (bool, error) {
+// anyUnknown reports whether any of the paths is unknown in config.
+func anyUnknown(d *schema.ResourceDiff, config hcty.Value, paths []string) (bool, error) {
 	unknown := false
 	for _, path := range paths {
 		if _, err := Lookup(d, path); err != nil {
 			return false, err
 		}
-		p, _ := Lookup(d, scope(d, path))
+		p, _ := lookupIn(config, d, scope(d, path))
 		unknown = unknown || p == Unknown || plannedUnknown(d, path)
 	}
 	return unknown, nil
@@ -47,7 +49,7 @@ func plannedUnknown(d *schema.ResourceDiff, path string) bool {
 // asStored reports whether path is configured as the state has it, even though
 // an unknown beside it hides that from the diff.
 func asStored(d *schema.ResourceDiff, path string) bool {
-	configured, ok := sdkvalue.At(d.GetRawConfig(), path)
+	configured, ok := sdkvalue.At(storedConfig(d), path)
 	stored, alsoOK := sdkvalue.At(d.GetRawState(), path)
 	return ok && alsoOK && configured.RawEquals(stored)
 }
@@ -59,7 +61,8 @@ func changes(d *schema.ResourceDiff, path string) bool { return len(changedAttri
 // from the top-level one to the innermost.
 func changedAttributes(d *schema.ResourceDiff, path string) (changed []string) {
 	path = scope(d, path)
-	keys := d.GetChangedKeysPrefix(top(path))
+	// A write-only value is null in the state, and so always in the diff.
+	keys := slices.DeleteFunc(d.GetChangedKeysPrefix(top(path)), schemaOf(d).WriteOnly)
 	if slices.Contains(d.UpdatedKeys(), top(path)) && !plannedUnknown(d, path) {
 		keys = append(keys, path) // SetNew takes its key out of the diff
 	}

@@ -18,7 +18,8 @@ import (
 //
 // While key or an input is unknown it plans the replacement without asking, since
 // Terraform lets no update become one during apply. A replacement that proves
-// unnecessary still takes place, as with ForceNew.
+// unnecessary still takes place, as with ForceNew. A write-only attribute never
+// changes, since the state has nothing to compare it with.
 //
 // The SDK lets no attribute that goes from unset or zero to unknown force a
 // replacement. The plan then names a Computed attribute as the reason, and fails
@@ -30,11 +31,12 @@ func ForceNewIf(key string, condition func(ctx context.Context, d *schema.Resour
 		if condition == nil {
 			return fmt.Errorf("sdkguard.ForceNewIf(%q): the condition is nil", key)
 		}
-		unknown, err := anyUnknown(d, inputs)
+		unknown, err := anyUnknown(d, d.GetRawConfig(), inputs)
 		if err != nil || d.Id() == "" {
 			return err
 		}
-		if own, _ := Lookup(d, scope(d, key)); own == Unknown || own == Known && plannedUnknown(d, key) {
+		own, _ := lookupIn(storedConfig(d), d, scope(d, key))
+		if own == Unknown || own == Known && plannedUnknown(d, key) {
 			if asStored(d, key) {
 				return nil
 			}
@@ -56,7 +58,8 @@ func ForceNewIf(key string, condition func(ctx context.Context, d *schema.Resour
 //   - if key itself is unknown, which the SDK overlooks in an Optional+Computed set.
 //
 // Inputs are paths as for [ForceNewIf]. What an earlier CustomizeDiff function
-// has planned for them counts, so calls can form a chain.
+// has planned for them counts, so calls can form a chain. In place of a write-only
+// attribute, which never changes, name the version attribute that goes with it.
 func DependsOn(key string, inputs ...string) schema.CustomizeDiffFunc {
 	inputs = slices.Clone(inputs)
 	return func(_ context.Context, d *schema.ResourceDiff, _ any) (err error) {
@@ -68,7 +71,11 @@ func DependsOn(key string, inputs ...string) schema.CustomizeDiffFunc {
 		if err != nil {
 			return err
 		}
-		unknown, err := anyUnknown(d, inputs)
+		config := d.GetRawConfig()
+		if own == Unset {
+			config = storedConfig(d)
+		}
+		unknown, err := anyUnknown(d, config, inputs)
 		if err != nil {
 			return err
 		}

@@ -61,7 +61,11 @@ func Lookup[D Data](d D, path string) (p Presence, err error) {
 	if d == nil {
 		return "", fmt.Errorf("sdkguard: cannot look up %q in nil", path)
 	}
-	if config := d.GetRawConfig(); config.IsNull() {
+	return lookupIn(d.GetRawConfig(), d, path)
+}
+
+func lookupIn[D Data](config hcty.Value, d D, path string) (p Presence, err error) {
+	if config.IsNull() {
 		p, err = withoutRaw(d, path)
 	} else {
 		p, err = walk(config, strings.Split(path, "."), 0, d)

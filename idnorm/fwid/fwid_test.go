@@ -147,14 +147,15 @@ func TestPlans(t *testing.T) {
 		{fixedSet, `["a", "B", "c"]`, `["C", "b", "a"]`, `NoOp ["B","a","c"]`},
 		{fixedSet, `["a", "b"]`, `["A", unknown("b")]`, `DeleteThenCreate ["A","b"]`},
 		{set(id, all), `["a", "b"]`, `["A", "c"]`, `Update ["A","c"]`},
-		{set(id, all), `["a", "b"]`, `["a", unknown("B")]`, `Update ["a","b"]`},
-		{set(linked, all), `["/v1/a", "/v2/b"]`, `["/v2/A", "/v1/b"]`, `NoOp ["/v1/a","/v2/b"]`},
+		{set(id, all), `["a", "b"]`, `["a", unknown("B")]`, `Update ["B","a"]`},
+		{set(id, all), `["a", "b"]`, `["A", unknown("b")]`, `Update ["A","b"]`},
+		{set(id, all), `["a"]`, `["A"]`, `NoOp ["a"]`},
+		{set(linked, all, setplanmodifier.RequiresReplace()), `["/v1/a", "/v2/b"]`, `["/v2/A", "/v1/b"]`, `NoOp ["/v1/a","/v2/b"]`},
 		{schema.SingleNestedAttribute{Optional: true, Attributes: object.Attributes}, `{ id = "/v1/a" }`, `{ id = "/v2/A" }`, `NoOp {"id":"/v1/a"}`},
 		{schema.ListNestedAttribute{Optional: true, NestedObject: object}, `[{ id = "/v1/a" }]`, `[{ id = "/v2/A" }, { id = "/v1/b" }]`, `Update [{"id":"/v1/a"},{"id":"/v1/b"}]`},
 		{schema.MapNestedAttribute{Optional: true, NestedObject: object}, `{ k = { id = "/v1/a" } }`, `{ k = { id = "/v2/A" } }`, `NoOp {"k":{"id":"/v1/a"}}`},
 		{schema.SetNestedAttribute{Optional: true, NestedObject: object}, `[{ id = "/v1/a" }]`, `[{ id = "/v1/A" }]`, `NoOp [{"id":"/v1/a"}]`},
 		// The documented limits.
-		{set(id, all), `["a", "b"]`, `["A", unknown("b")]`, `t_r.x: final_plan: .v: planned set element cty.StringVal("A") does not correlate with any element in actual`},
 		{schema.SetNestedAttribute{Optional: true, NestedObject: object}, `[{ id = "/v1/a" }, { id = "/v1/b" }]`, `[{ id = "/v1/a" }, { id = "/v1/B" }]`, `Update [{"id":"/v1/B"},{"id":"/v1/a"}]`},
 		// What each part is for.
 		{schema.StringAttribute{Optional: true}, `"a"`, `"a"`, `t_r.x: apply_result: .v: was cty.StringVal("a"), but now cty.StringVal("A")`},

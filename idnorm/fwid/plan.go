@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
 	"github.com/tfsteady/tfsteady/idnorm"
+	"github.com/tfsteady/tfsteady/internal/fwplan"
 )
 
 // KeepSpelling plans the stored value if the configured one names the same
@@ -19,8 +21,9 @@ func KeepSpelling() planmodifier.String { return keep{} }
 // hold the whole stored collection or the whole configured one, so any real edit
 // also takes over the configured spellings.
 //
-// For the same reason an update fails if one member is respelled while
-// another is unknown and turns out unchanged. A replacement does not.
+// It keeps the stored spellings only where a later modifier would replace the
+// resource, or there is one member. Any other case-only edit is an update. To keep
+// those too would fail the apply in which an unknown member turns out unchanged.
 func KeepSpellings() interface {
 	planmodifier.List
 	planmodifier.Set
@@ -53,7 +56,16 @@ func (keep) PlanModifyString(ctx context.Context, req planmodifier.StringRequest
 func (keep) PlanModifyList(ctx context.Context, req planmodifier.ListRequest, resp *planmodifier.ListResponse) {
 	stored, ok := knownStrings(ctx, req.StateValue)
 	planned, alsoOK := knownStrings(ctx, req.PlanValue)
-	if t, _ := req.PlanValue.ElementType(ctx).(Type); ok && alsoOK && slices.EqualFunc(stored, planned, t.same) {
+	t, _ := req.PlanValue.ElementType(ctx).(Type)
+	if !ok || !alsoOK || slices.Equal(stored, planned) || !slices.EqualFunc(stored, planned, t.same) {
+		return
+	}
+	edit := fwplan.Trial{
+		Path:    req.Path,
+		Request: resource.ModifyPlanRequest{Config: req.Config, Plan: req.Plan, State: req.State, Private: req.Private},
+		Config:  req.ConfigValue, Plan: req.PlanValue, State: req.StateValue,
+	}
+	if len(stored) == 1 || mayReplace(ctx, edit) {
 		resp.PlanValue = req.StateValue
 	}
 }
@@ -61,30 +73,69 @@ func (keep) PlanModifyList(ctx context.Context, req planmodifier.ListRequest, re
 func (keep) PlanModifySet(ctx context.Context, req planmodifier.SetRequest, resp *planmodifier.SetResponse) {
 	stored, ok := knownStrings(ctx, req.StateValue)
 	planned, alsoOK := knownStrings(ctx, req.PlanValue)
-	if !ok || !alsoOK || len(stored) != len(planned) {
+	t, _ := req.PlanValue.ElementType(ctx).(Type)
+	if !ok || !alsoOK || !t.sameMembers(stored, planned) {
 		return
 	}
-	if t, _ := req.PlanValue.ElementType(ctx).(Type); t.Template != nil {
-		// A template has no key to sort by.
-		for _, id := range planned {
-			i := slices.IndexFunc(stored, func(s string) bool { return t.same(s, id) })
-			if i < 0 {
-				return
-			}
-			stored = slices.Delete(stored, i, i+1)
+	edit := fwplan.Trial{
+		Path:    req.Path,
+		Request: resource.ModifyPlanRequest{Config: req.Config, Plan: req.Plan, State: req.State, Private: req.Private},
+		Config:  req.ConfigValue, Plan: req.PlanValue, State: req.StateValue,
+	}
+	if len(stored) == 1 || mayReplace(ctx, edit) {
+		resp.PlanValue = req.StateValue
+	}
+}
+
+// mayReplace reports whether the edit would replace the resource if it were planned.
+// Where it cannot tell, it says yes: a failed apply does less harm.
+func mayReplace(ctx context.Context, edit fwplan.Trial) bool {
+	chain := fwplan.Chain(edit.Request.Plan, edit.Path)
+	if len(chain) == 0 {
+		return true
+	}
+	last := len(chain) - 1
+	for _, outer := range chain[:last] {
+		if slices.ContainsFunc(slices.Concat(outer.Modifiers(), outer.ElementModifiers()), fwplan.MayReplace) {
+			return true
 		}
-	} else if !slices.Equal(sortedKeys(stored), sortedKeys(planned)) {
-		return
 	}
-	resp.PlanValue = req.StateValue
+	edit.Member = chain[last]
+	edit.Skip = func(modifier planmodifier.Describer) bool {
+		_, isKeep := modifier.(keep)
+		return isKeep
+	}
+	verdict, err := edit.Run(ctx)
+	return err != nil || verdict.Replaces
+}
+
+// sameMembers reports whether two sets name the same objects.
+func (t Type) sameMembers(a, b []string) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	if t.Template == nil {
+		return slices.Equal(sortedKeys(a), sortedKeys(b))
+	}
+	// A template has no key to sort by.
+	left := slices.Clone(a)
+	for _, id := range b {
+		i := slices.IndexFunc(left, func(other string) bool { return t.same(other, id) })
+		if i < 0 {
+			return false
+		}
+		left = slices.Delete(left, i, i+1)
+	}
+	return true
 }
 
 func sortedKeys(ids []string) []string {
+	keys := make([]string, len(ids))
 	for i, id := range ids {
-		ids[i] = idnorm.Key(id)
+		keys[i] = idnorm.Key(id)
 	}
-	slices.Sort(ids)
-	return ids
+	slices.Sort(keys)
+	return keys
 }
 
 type collection interface {

@@ -17,56 +17,83 @@ import (
 // Importer imports by an ID that [idnorm.Join] built from these attributes, and
 // sets each as the user spelled it. A name of "" skips that part. White space
 // around the ID is dropped.
+//
+// It also imports by identity, if that has an attribute id or one for each part.
 func Importer(sep string, attributes ...string) *schema.ResourceImporter {
 	attributes = slices.Clone(attributes)
-	return importer(func(d *schema.ResourceData) ([]string, []string, error) {
-		parts, err := idnorm.Split(d.Id(), sep, len(attributes))
-		if err != nil {
-			err = fmt.Errorf("%w; the parts are %q", err, attributes)
-		}
-		return attributes, parts, err
+	return importer(idFormat{
+		names: attributes,
+		join:  func(parts []string) (string, error) { return idnorm.Join(sep, parts...) },
+		split: func(id string) ([]string, error) {
+			parts, err := idnorm.Split(id, sep, len(attributes))
+			if err != nil {
+				return nil, fmt.Errorf("%w; the parts are %q", err, attributes)
+			}
+			return parts, nil
+		},
 	})
 }
 
 // TemplateImporter imports by an ID of the shape t, and sets each attribute that
-// is named like a part. White space around the ID is dropped.
+// is named like a part. White space around the ID is dropped. It imports by identity
+// as [Importer] does.
 func TemplateImporter(t *idnorm.Template) *schema.ResourceImporter {
-	return importer(func(d *schema.ResourceData) ([]string, []string, error) {
-		parts, err := t.Parse(d.Id())
-		names := t.Names()
-		for i, name := range names {
-			if name == "id" || d.Get(name) == nil {
-				names[i] = ""
-			}
-		}
-		return names, parts, err
+	return importer(idFormat{
+		names:     t.Names(),
+		join:      func(parts []string) (string, error) { return t.Format(parts...) },
+		split:     t.Parse,
+		namesFree: true,
 	})
 }
 
-func importer(parse func(*schema.ResourceData) (names, parts []string, err error)) *schema.ResourceImporter {
+// idFormat is how an ID and its parts turn into each other.
+type idFormat struct {
+	names []string
+	join  func(parts []string) (string, error)
+	split func(id string) ([]string, error)
+	// namesFree says that a part need not be an attribute of the resource.
+	namesFree bool
+}
+
+func importer(format idFormat) *schema.ResourceImporter {
 	return &schema.ResourceImporter{
 		StateContext: func(_ context.Context, d *schema.ResourceData, _ any) (_ []*schema.ResourceData, err error) {
 			defer safe.Recover(&err, "sdkid: importing")
 			if d == nil {
 				return nil, errors.New("sdkid: cannot import into a nil ResourceData")
 			}
-			id := paste.Trim(d.Id())
-			if id == "" {
-				return nil, fmt.Errorf("sdkid: cannot import %q: expected an ID", d.Id())
-			}
-			d.SetId(id)
-			names, parts, err := parse(d)
-			for i := 0; err == nil && i < len(names); i++ {
-				if names[i] != "" {
-					err = setPart(d, names[i], parts[i])
-				}
-			}
-			if err != nil {
+			if err := format.importInto(d); err != nil {
 				return nil, err
 			}
 			return []*schema.ResourceData{d}, nil
 		},
 	}
+}
+
+func (f idFormat) importInto(d *schema.ResourceData) (err error) {
+	id := paste.Trim(d.Id())
+	if d.Id() == "" {
+		if id, err = f.fromIdentity(d); err != nil {
+			return err
+		}
+	}
+	if id == "" {
+		return fmt.Errorf("sdkid: cannot import %q: expected an ID", d.Id())
+	}
+	d.SetId(id)
+	parts, err := f.split(id)
+	if err != nil {
+		return err
+	}
+	for i, name := range f.names {
+		if name == "" || f.namesFree && (name == "id" || d.Get(name) == nil) {
+			continue
+		}
+		if err := setPart(d, name, parts[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func setPart(d *schema.ResourceData, name, part string) error {

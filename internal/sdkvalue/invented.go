@@ -2,7 +2,6 @@ package sdkvalue
 
 import (
 	"slices"
-	"strings"
 
 	hcty "github.com/hashicorp/go-cty/cty"
 )
@@ -37,5 +36,3 @@ func Uninvented(planned, configured, stored []hcty.Value) []hcty.Value {
 	}
 	return kept
 }
-
-func isValue(fact string) bool { return strings.HasSuffix(fact, `"`) }
