@@ -23,7 +23,7 @@ const (
 )
 
 var public = strings.Fields(`hashing hashing/hashtest tags tags/sdktags tags/fwtags idnorm idnorm/sdkid idnorm/fwid
-	diffcheck diffcheck/sdkdiff diffcheck/sdkguard diffcheck/logscan diffcheck/plantest`)
+	diffcheck diffcheck/sdkdiff diffcheck/sdkguard diffcheck/fwguard diffcheck/logscan diffcheck/plantest`)
 
 // importPath gives the package that the docs mean by a name; any other is in the standard library.
 func importPath(name string) string {
@@ -129,9 +129,9 @@ func TestDocsNameWhatExists(t *testing.T) {
 			t.Errorf("docs/errors.md lacks the row\n%s", row)
 		}
 	}
-	advice, err := os.ReadFile("diffcheck/cause.go")
+	advice, err := os.ReadFile("diffcheck/advice.go")
 	check(t, err)
-	texts["diffcheck/cause.go"] = string(advice)
+	texts["diffcheck/advice.go"] = string(advice)
 	for name, text := range texts {
 		for _, m := range regexp.MustCompile(`(?:^|[^.\w])((?:`+strings.Join(packages, "|")+`)\.[A-Z]\w*)`).FindAllStringSubmatch(text, -1) {
 			if !declared[m[1]] {

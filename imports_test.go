@@ -35,6 +35,7 @@ var importRules = []struct {
 	{module + "/idnorm/fwid", nil},
 	{module + "/diffcheck/sdkdiff", nil},
 	{module + "/diffcheck/sdkguard", nil},
+	{module + "/diffcheck/fwguard", nil},
 	{module + "/diffcheck/logscan", []string{"tfsteady"}},
 }
 

@@ -1,6 +1,6 @@
 package diffcheck
 
-import "fmt"
+import "github.com/tfsteady/tfsteady/internal/tfmsg"
 
 // Action is what a plan does to a resource, under Terraform's name for it.
 type Action string
@@ -21,14 +21,15 @@ func (a Action) replaces() bool { return a == DeleteThenCreate || a == CreateThe
 // Actions compares the planned action with the one planned again during apply.
 // An Update may become a NoOp, and a replacement is seen again as a Create.
 func Actions(planned, final Action) []Finding {
-	f := Finding{Check: CheckFinalPlan, Message: fmt.Sprintf("changed the planned action from %s to %s", planned, final)}
+	f := Finding{Check: CheckFinalPlan, Message: tfmsg.ProviderChangedAction.Text(string(planned), string(final))}
 	switch {
 	case planned == final, planned == Update && final == NoOp, planned.replaces() && final == Create:
 		return nil
 	case planned.replaces() && final.replaces():
-		f.Message, f.Fault = fmt.Sprintf("the planned action changed from %s to %s", planned, final), FaultTerraform
+		f.Message = tfmsg.ActionChanged.Text(string(planned), string(final))
+		f.Fault = FaultTerraform
 	case planned == Update && final.replaces():
-		f.Cause, f.Fault = CauseReplacementChanged, FaultProvider
+		f.because(CauseReplacementChanged)
 	}
 	return []Finding{f}
 }

@@ -1,15 +1,16 @@
 package diffcheck
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // FinalPlan checks that the plan made during apply keeps every promise of the
@@ -57,7 +58,7 @@ func loadAll(s *tfjson.SchemaBlock, roles []string, values ...cty.Value) (*objec
 
 func (c *checker) known(v *value) {
 	if !v.IsKnown() {
-		c.say("the provider still indicated an unknown value").Fault = FaultProvider
+		c.say(tfmsg.StillUnknown)
 	}
 	for i, e := range v.members {
 		s := indexStep(i)
@@ -73,14 +74,14 @@ func (c *checker) known(v *value) {
 func (c *checker) compatibleBlock(o *object, planned, actual *value) {
 	root := ""
 	if len(c.at) == 0 {
-		root = "Root object "
+		root = tfmsg.Root
 	}
 	switch {
 	case planned.IsNull() && actual.IsNull():
 	case planned.IsNull():
-		c.say(root + "was absent, but now present")
+		c.say(tfmsg.BecamePresent, root)
 	case actual.IsNull():
-		c.say(root + "was present, but now absent").because(CauseObjectAbsent)
+		c.say(tfmsg.BecameAbsent, root)
 	default:
 		for _, m := range o.members {
 			c.within(step{name: m.name}, func() {
@@ -99,12 +100,12 @@ func (c *checker) compatibleAttribute(m *member, planned, actual *value) {
 	if want, got := planned.Type(), actual.Type(); got.Equals(want) || len(got.TestConformance(want)) == 0 {
 		c.compatible(planned, actual)
 	} else {
-		c.say("wrong final value type: " + convert.MismatchMessage(got, oneMismatch(got, want)))
+		c.say(tfmsg.WrongType, convert.MismatchMessage(got, oneMismatch(got, want)))
 	}
 	if inner := c.found[before:]; len(inner) > 0 && (m.sensitive || planned.marked || actual.marked) {
 		cause := sharedCause(inner)
 		c.found = c.found[:before]
-		c.say("inconsistent values for sensitive attribute").because(cause)
+		c.say(tfmsg.SensitiveChanged).because(cause)
 	}
 }
 
@@ -148,7 +149,7 @@ func (c *checker) compatibleBlocks(m *member, planned, actual *value) {
 			c.refuse("a map of blocks must not be null or unknown")
 			return
 		}
-		c.compatibleEntries(planned, actual, "block key %s has vanished", "new block key %s has appeared", recurse)
+		c.compatibleEntries(planned, actual, tfmsg.BlockKeyVanished, tfmsg.BlockKeyAppeared, recurse)
 	case !planned.present() || actual.IsNull():
 	case !actual.IsKnown():
 		if m.nesting == keyed {
@@ -157,54 +158,55 @@ func (c *checker) compatibleBlocks(m *member, planned, actual *value) {
 	case m.nesting == set:
 		c.correlate(planned, actual, m.inner, recurse)
 		if na > np {
-			c.say(fmt.Sprintf("block set length changed from %d to %d", np, na))
+			c.say(tfmsg.BlockSetGrew, strconv.Itoa(np), strconv.Itoa(na))
 		}
 	case np != na:
-		c.say(fmt.Sprintf("block count changed from %d to %d", np, na))
+		c.say(tfmsg.BlockCountChanged, strconv.Itoa(np), strconv.Itoa(na))
 	case m.nesting == list:
 		for i, p := range planned.members {
 			c.within(indexStep(i), func() { recurse(c, p, actual.members[i]) })
 		}
 	default:
-		c.compatibleEntries(planned, actual, "", "", recurse)
+		c.compatibleEntries(planned, actual, nil, nil, recurse)
 	}
 }
 
 // compatible compares two values whose types are known to conform.
 func (c *checker) compatible(planned, actual *value) {
 	ty := planned.Type()
+	change := difference{before: planned, after: actual}
 	np, na := len(planned.members), len(actual.members)
 	switch {
 	case ty == cty.DynamicPseudoType:
 	case !planned.IsKnown():
 		if in := planned.Range().Includes(actual.bare()); in.IsKnown() && in.False() {
-			c.show("final value %s does not conform to planning placeholder %s", actual, planned)
+			c.show(tfmsg.NotAsPromised, actual, planned)
 		}
 	case planned.IsNull() && actual.IsNull():
 	case actual.IsNull():
-		c.show("was %s, but now null", planned).because(causeOf(planned, actual))
+		c.showOf(change, tfmsg.NowNull, planned)
 	case planned.IsNull():
-		c.show("was null, but now %s", actual).because(causeOf(planned, actual))
+		c.showOf(change, tfmsg.WasNull, actual)
 	case !actual.IsKnown():
-		c.say("was known, but now unknown").because(CauseKnownBecameUnknown)
+		c.say(tfmsg.BecameUnknown)
 	case !planned.CanIterateElements():
 		if !planned.RawEquals(actual.Value) {
-			c.show("was %s, but now %s", planned, actual).because(causeOf(planned, actual))
+			c.showOf(change, tfmsg.ValueChanged, planned, actual)
 		}
 	case ty.IsSetType():
 		c.correlate(planned, actual, nil, (*checker).compatible)
 		if na > np {
-			c.say(fmt.Sprintf("length changed from %d to %d", np, na))
+			c.say(tfmsg.SetGrew, strconv.Itoa(np), strconv.Itoa(na))
 		}
 	case ty.IsMapType() || ty.IsObjectType():
-		c.compatibleEntries(planned, actual, "element %s has vanished", "new element %s has appeared", (*checker).compatible)
+		c.compatibleEntries(planned, actual, tfmsg.ElementVanished, tfmsg.ElementAppeared, (*checker).compatible)
 	default:
 		for i := range max(np, na) {
 			switch {
 			case i >= na:
-				c.say(fmt.Sprintf("element %d has vanished", i))
+				c.say(tfmsg.ElementVanished, strconv.Itoa(i))
 			case i >= np:
-				c.say(fmt.Sprintf("new element %d has appeared", i))
+				c.say(tfmsg.ElementAppeared, strconv.Itoa(i))
 			default:
 				c.within(indexStep(i), func() { c.compatible(planned.members[i], actual.members[i]) })
 			}
@@ -212,22 +214,19 @@ func (c *checker) compatible(planned, actual *value) {
 	}
 }
 
-// compatibleEntries compares by key. An empty message is not reported.
-func (c *checker) compatibleEntries(planned, actual *value, vanished, appeared string, compare func(c *checker, p, a *value)) {
+// compatibleEntries compares by key. A nil message is not reported.
+func (c *checker) compatibleEntries(planned, actual *value, vanished, appeared *tfmsg.Message, compare func(c *checker, p, a *value)) {
 	secret := planned.secret || actual.secret
 	for i, k := range planned.keys {
 		if a := actual.get(k); a != nil {
 			c.within(planned.stepTo(k), func() { compare(c, planned.members[i], a) })
-		} else if vanished != "" {
+		} else if vanished != nil {
 			c.sayKey(vanished, k, secret)
 		}
 	}
 	for _, k := range actual.keys {
-		if appeared != "" && planned.get(k) == nil {
-			f := c.sayKey(appeared, k, secret)
-			if c.check == CheckFinalPlan && (f.Path == ".tags_all" || f.Path == ".labels_all") {
-				f.because(CauseUnknownTags)
-			}
+		if appeared != nil && planned.get(k) == nil {
+			c.sayKey(appeared, k, secret)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package diffcheck
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tfsteady/tfsteady/internal/secretname"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 type comparison func(c *checker, planned, actual *value)
@@ -49,21 +51,21 @@ func (c *checker) correlate(planned, actual *value, o *object, compare compariso
 	switch {
 	case len(lost)+len(unplanned) == 0:
 	case c.quiet:
-		c.say("")
+		c.failed = true
 	case len(lost) > 0:
 		// An element that no other has claimed is the likelier counterpart.
 		if len(unplanned) == 0 {
 			unplanned = actual.members
 		}
-		c.uncorrelated("planned set element %s does not correlate with any element in actual", lost, unplanned, o, compare)
+		c.uncorrelated(tfmsg.PlannedElement, lost, unplanned, o, compare)
 	default:
-		c.uncorrelated("actual set element %s does not correlate with any element in plan", unplanned, planned.members, o,
+		c.uncorrelated(tfmsg.ActualElement, unplanned, planned.members, o,
 			func(c *checker, a, p *value) { compare(c, p, a) })
 	}
 }
 
 // uncorrelated reports each element, with how the nearest of the others differs.
-func (c *checker) uncorrelated(message string, elements, others []*value, o *object, compare comparison) {
+func (c *checker) uncorrelated(message *tfmsg.Message, elements, others []*value, o *object, compare comparison) {
 	x := newIndex(others, func(fs *features, e *value) {
 		fs.loose = true
 		fs.addElement(0, o, e)
@@ -72,7 +74,7 @@ func (c *checker) uncorrelated(message string, elements, others []*value, o *obj
 		f := c.show(message, e)
 		if len(others) > 0 && others[0].marked {
 			// cty moves the marks of a set's elements to the set, so any part may be the secret.
-			f.RedactedMessage = fmt.Sprintf(message, hidden)
+			f.RedactedMessage = message.Text(secretname.Mask)
 		}
 		i := x.nearest(e)
 		if i < 0 {
@@ -90,8 +92,6 @@ func (c *checker) uncorrelated(message string, elements, others []*value, o *obj
 			}
 		}
 		f.Detail = strings.Join(lines, "\n")
-		if cause := sharedCause(inner.found); cause != CauseObjectAbsent {
-			f.because(cause)
-		}
+		f.because(sharedCause(inner.found))
 	}
 }

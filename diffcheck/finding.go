@@ -9,6 +9,8 @@
 // levels deep.
 package diffcheck
 
+import "github.com/tfsteady/tfsteady/internal/secretname"
+
 // Check names the comparison that failed. The list may grow.
 type Check string
 
@@ -19,6 +21,8 @@ const (
 	CheckFinalPlan         Check = "final_plan"          // the plan made during apply against the first
 	CheckApplyResult       Check = "apply_result"        // the new state against the plan
 	CheckUnknownAfterApply Check = "unknown_after_apply" // the new state holds an unknown
+	CheckInvalidObject     Check = "invalid_object"      // a state or a data source's result breaks a rule of the protocol
+	CheckInvalidIdentity   Check = "invalid_identity"    // a resource identity is unknown, malformed or changed
 )
 
 // The checks that package plantest adds.
@@ -27,6 +31,16 @@ const (
 	CheckUnstablePlan     Check = "unstable_plan"      // the same input is planned differently
 	CheckFailsWhenUnknown Check = "fails_when_unknown" // a plan fails only because a value is unknown
 	CheckCrash            Check = "crash"              // the provider panicked
+	CheckSkippedUpdate    Check = "skipped_update"     // the plan is empty, though an unknown turns out to be a change
+)
+
+// SDK names what a resource is built with. It is empty where that is not known.
+type SDK string
+
+// The SDKs. SDKv2 stands for its predecessor too, and Framework for bare terraform-plugin-go.
+const (
+	SDKv2     SDK = "sdkv2"
+	Framework SDK = "framework"
 )
 
 // Fault says whose code has to change. It is empty where the evidence does not say.
@@ -52,6 +66,10 @@ type Finding struct {
 	Tolerated bool  `json:"tolerated"`
 	Cause     Cause `json:"cause"`
 	Fault     Fault `json:"fault,omitempty"`
+	// SDK decides which helpers the advice names.
+	SDK SDK `json:"sdk,omitempty"`
+	// Drift marks a difference that a refresh logged. It is nobody's fault.
+	Drift bool `json:"drift,omitempty"`
 	// Key is the flat attribute key of a legacy mismatch, such as "rule.123.name".
 	Key string `json:"key,omitempty"`
 	// Detail is what Terraform leaves out, one fact a line, such as how a set
@@ -75,14 +93,17 @@ func (f Finding) String() string {
 	return f.Path + ": " + f.Message
 }
 
-// Redacted returns f with "(sensitive value)" in place of each sensitive value.
+// Redacted returns f with "(sensitive value)" in place of each sensitive value, and
+// of each whose attribute has a name such as password, token or private_key.
 func (f Finding) Redacted() Finding {
+	path := f.Path
 	if f.RedactedPath != "" {
 		f.Path = f.RedactedPath
 	}
 	if f.RedactedMessage != "" {
 		f.Message = f.RedactedMessage
 	}
+	f.Message = secretname.Message(path, f.Message)
 	f.RedactedPath, f.RedactedMessage = "", ""
 	return f
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // Diff is the flat diff of one resource that Terraform 0.11 used, and that SDKv2
@@ -36,7 +39,7 @@ func Legacy(plan, apply *Diff) []Finding {
 		found = append(found, replacementMismatch(p, a))
 	}
 	if p.Destroy != a.Destroy && !forgiven {
-		found = append(found, Finding{Message: fmt.Sprintf("diff: Destroy; old: %t, new: %t", p.Destroy, a.Destroy)})
+		found = append(found, Finding{Message: tfmsg.LegacyDestroy.Text(strconv.FormatBool(p.Destroy), strconv.FormatBool(a.Destroy))})
 	}
 	keyed := keyMismatches(p, a)
 	explainKeys(keyed, p, a)
@@ -108,7 +111,7 @@ func mark(flags []bool, d *sortedDiff, prefix string) {
 
 func keyMismatches(plan, apply *sortedDiff) []Finding {
 	var found []Finding
-	excused := &excuses{diff: apply, flags: make([]bool, len(apply.keys)), done: map[string]error{}}
+	accounted := &accountedFor{diff: apply, flags: make([]bool, len(apply.keys)), done: map[string]error{}}
 	covered := 0 // plan keys before this index lie under a computed count
 	next := 0    // the first apply key that is not before k
 	for i, k := range plan.keys {
@@ -120,45 +123,45 @@ func keyMismatches(plan, apply *sortedDiff) []Finding {
 		}
 		attr := plan.Attributes[k]
 		if next < len(apply.keys) && apply.keys[next] == k {
-			excused.flags[next] = true
+			accounted.flags[next] = true
 		} else {
 			if attr.NewRemoved {
 				continue
 			}
-			placeholder, err := excused.byTilde(k)
+			placeholder, err := accounted.byTilde(k)
 			if err != nil {
 				found = append(found, Finding{Key: k, Message: fmt.Sprintf("regexp failed to compile; err: %#v", err)})
 			} else if !placeholder && !attr.NewComputed && (!isCount(k) || !plan.replaces) {
-				found = append(found, Finding{Key: k, Message: "attribute mismatch: " + k})
+				found = append(found, Finding{Key: k, Message: tfmsg.LegacyMismatch.Text(k)})
 			}
 		}
 		if attr.NewComputed && isCount(k) {
-			mark(excused.flags, apply, k[:len(k)-1])
+			mark(accounted.flags, apply, k[:len(k)-1])
 			_, covered = plan.under(k[:len(k)-1])
 		}
 	}
 	var extra []string
 	for i, k := range apply.keys {
-		if !excused.flags[i] {
+		if !accounted.flags[i] {
 			extra = append(extra, k)
 		}
 	}
 	if len(extra) > 0 {
-		found = append(found, Finding{Key: extra[0], Message: "extra attributes: " + strings.Join(extra, ", ")})
+		found = append(found, Finding{Key: extra[0], Message: tfmsg.LegacyExtra.Text(strings.Join(extra, ", "))})
 	}
 	return found
 }
 
-// excuses tracks the apply keys that the plan accounts for.
-type excuses struct {
+// accountedFor tracks the apply keys that the plan accounts for.
+type accountedFor struct {
 	diff  *sortedDiff
 	flags []bool
 	done  map[string]error // by stem: the blocks of one set all give the same
 }
 
-// byTilde excuses what a vanished key with a "~" may have become, and reports
+// byTilde accounts for what a vanished key with a "~" may have become, and reports
 // whether the key lies in a set element whose hash was still to be computed.
-func (e *excuses) byTilde(key string) (placeholder bool, err error) {
+func (e *accountedFor) byTilde(key string) (placeholder bool, err error) {
 	if !strings.Contains(key, "~") {
 		return false, nil
 	}
@@ -183,7 +186,7 @@ func (e *excuses) byTilde(key string) (placeholder bool, err error) {
 
 // byPattern treats stem as Terraform did: as a pattern in which only the dots
 // are escaped.
-func (e *excuses) byPattern(stem string, thenDigit bool) error {
+func (e *accountedFor) byPattern(stem string, thenDigit bool) error {
 	const operators = `\+*?()|[]{}^$`
 	if !strings.ContainsAny(stem, operators) && utf8.ValidString(stem) {
 		for from, to := e.diff.under(stem); from < to; from++ {

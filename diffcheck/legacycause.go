@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 func replacementMismatch(plan, apply *sortedDiff) Finding {
 	f := Finding{
-		Message: fmt.Sprintf("diff RequiresNew; old: %t, new: %t", plan.replaces, apply.replaces),
+		Message: tfmsg.LegacyReplacement.Text(strconv.FormatBool(plan.replaces), strconv.FormatBool(apply.replaces)),
 		Cause:   CauseReplacementChanged,
 	}
 	side, when := plan, "in the plan"
@@ -54,9 +57,10 @@ func explainKeys(found []Finding, plan, apply *sortedDiff) {
 	for i := range found {
 		f := &found[i]
 		keys := []string{f.Key}
-		list, extra := strings.CutPrefix(f.Message, "extra attributes: ")
+		message, holes := tfmsg.Parse(f.Message)
+		extra := message == tfmsg.LegacyExtra
 		if extra {
-			keys = strings.Split(list, ", ")
+			keys = strings.Split(holes[0], ", ")
 		}
 		for _, k := range keys {
 			for _, element := range elementsOf(k) {
@@ -69,10 +73,15 @@ func explainKeys(found []Finding, plan, apply *sortedDiff) {
 		case f.Cause != "":
 		case lost:
 			f.Fault = FaultTerraform
-		case extra && !slices.ContainsFunc(keys, func(k string) bool { return !strings.HasPrefix(k, "tags_all.") }):
+		case extra && !slices.ContainsFunc(keys, isNoMergedTag):
 			f.Cause, f.Fault = CauseUnknownTags, FaultProvider
 		}
 	}
+}
+
+func isNoMergedTag(key string) bool {
+	attribute, _, isMember := strings.Cut(key, ".")
+	return !isMember || !tfmsg.IsMergedTags(attribute)
 }
 
 // elementsOf returns the prefixes of key that end in a set hash. Fewer than five

@@ -1,12 +1,13 @@
 package diffcheck
 
 import (
-	"fmt"
+	"strconv"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // Plan checks a provider's plan against the configuration and the prior state,
@@ -37,18 +38,16 @@ func (t triple) element(m *member, prior, config, planned *value) triple {
 	return triple{prior, config, planned}
 }
 
-const (
-	plannedAbsent  = "planned for absence but config wants existence"
-	unknownElement = "element representing nested block must not be unknown itself; set nested attribute values to unknown instead"
-)
+// disagreement is the difference between the plan and the configuration.
+func (t triple) disagreement() difference { return difference{before: t.config, after: t.planned} }
 
 func (c *checker) validBlock(o *object, t triple) {
 	switch {
 	case t.planned.IsNull() && t.config.IsNull():
 	case t.planned.IsNull():
-		c.say(plannedAbsent)
+		c.say(tfmsg.PlannedAbsent)
 	case t.config.IsNull():
-		c.say("planned for existence but config wants absence")
+		c.say(tfmsg.PlannedPresent)
 	default:
 		c.validMembers(o, t)
 	}
@@ -72,24 +71,23 @@ func (c *checker) validBlocks(m *member, t triple) {
 	switch {
 	case same(t.planned, t.config, true):
 	case !t.config.IsKnown():
-		c.show("planned value %s for unknown dynamic block", t.planned)
+		c.show(tfmsg.UnknownDynamicBlock, t.planned)
 	case !t.planned.IsKnown():
-		c.say("attribute representing nested block must not be unknown itself; set nested attribute values to unknown instead")
+		c.say(tfmsg.UnknownBlocks)
 	case m.isObject():
 		c.validBlock(m.inner, t)
 	case t.planned.IsNull():
-		c.say(fmt.Sprintf("attribute representing a %s of nested blocks must be empty to indicate no blocks, not null", m.nesting)).
-			because(causeOf(t.planned, t.config))
+		c.sayOf(t.disagreement(), tfmsg.NullBlocks, string(m.nesting))
 	case m.nesting == set:
 		for _, p := range t.planned.members {
 			if !p.IsKnown() {
-				c.within(stepInto(p), func() { c.say(unknownElement) })
+				c.within(stepInto(p), func() { c.say(tfmsg.UnknownBlock) })
 			}
 		}
 	case m.nesting == keyed && t.config.IsNull():
 		c.refuse("a map of blocks must not be null in the configuration")
 	case np != nc && !asObject:
-		c.say(fmt.Sprintf("block count in plan (%d) disagrees with count in config (%d)", np, nc))
+		c.say(tfmsg.BlockCountDisagrees, strconv.Itoa(np), strconv.Itoa(nc))
 	case m.nesting == list:
 		for i, p := range t.planned.members {
 			c.within(indexStep(i), func() { c.validElement(m, t.element(m, t.prior.index(i), t.config.members[i], p)) })
@@ -103,31 +101,30 @@ func (c *checker) validElement(m *member, t triple) {
 	if t.planned.IsKnown() {
 		c.validBlock(m.inner, t)
 	} else {
-		c.say(unknownElement)
+		c.say(tfmsg.UnknownBlock)
 	}
 }
 
 func (c *checker) validBlockMap(m *member, t triple, asObject bool) {
-	const unconfigured = "block key %s from plan is not present in config"
 	secret := t.planned.secret || t.config.secret
 	for i, k := range t.planned.keys {
 		p, config := t.planned.members[i], t.config.get(k)
 		if config == nil && asObject {
-			c.sayKey(unconfigured, k, secret)
+			c.sayKey(tfmsg.BlockKeyUnwanted, k, secret)
 			continue
 		}
 		c.within(step{name: k, isKey: !asObject, secret: secret}, func() {
 			if config == nil && p.IsKnown() {
-				c.sayKey(unconfigured, k, secret)
+				c.sayKey(tfmsg.BlockKeyUnwanted, k, secret)
 			} else {
 				c.validElement(m, t.element(m, t.prior.get(k), config, p))
 			}
 		})
 	}
-	c.unplannedKeys("block key %s from config is not present in plan", t)
+	c.unplannedKeys(tfmsg.BlockKeyUnplanned, t)
 }
 
-func (c *checker) unplannedKeys(message string, t triple) {
+func (c *checker) unplannedKeys(message *tfmsg.Message, t triple) {
 	for _, k := range t.config.keys {
 		if t.planned.get(k) == nil {
 			c.sayKey(message, k, t.planned.secret || t.config.secret)
@@ -136,34 +133,29 @@ func (c *checker) unplannedKeys(message string, t triple) {
 }
 
 func (c *checker) validAttribute(m *member, t triple) {
-	var f *Finding
+	asConfigured := same(t.planned, t.config, false)
+	asStored := !t.prior.IsNull() && !t.config.IsNull() && same(t.planned, t.prior, false)
+	unconfigured := t.config.IsNull() && !t.planned.IsNull()
 	switch {
-	case same(t.planned, t.config, false),
-		!t.prior.IsNull() && !t.config.IsNull() && same(t.planned, t.prior, false),
-		m.writeOnly && t.planned.IsNull():
-		return
+	case asConfigured, asStored, m.writeOnly && t.planned.IsNull():
 	case m.writeOnly:
-		c.say("planned value for write-only attribute is not null")
-		return
+		c.say(tfmsg.PlannedWriteOnly)
 	case m.computed && (!m.optional || t.config.IsNull()):
-		return
-	case t.config.IsNull() && !t.planned.IsNull() && m.sensitive:
-		f = c.say("sensitive planned value for a non-computed attribute")
-	case t.config.IsNull() && !t.planned.IsNull():
-		f = c.show("planned value %s for a non-computed attribute", t.planned)
+	case unconfigured && m.sensitive:
+		c.say(tfmsg.SensitiveNotComputed)
+	case unconfigured:
+		c.show(tfmsg.NotComputedValue, t.planned)
 	case m.inner != nil:
 		c.validNested(m, t)
-		return
 	case t.prior.IsNull() && m.sensitive:
-		f = c.say("sensitive planned value does not match config value")
+		c.sayOf(t.disagreement(), tfmsg.SensitiveNotConfig)
 	case t.prior.IsNull():
-		f = c.show("planned value %s does not match config value %s", t.planned, t.config)
+		c.showOf(t.disagreement(), tfmsg.NotConfig, t.planned, t.config)
 	case m.sensitive:
-		f = c.say("sensitive planned value does not match config value nor prior value")
+		c.sayOf(t.disagreement(), tfmsg.SensitiveNotConfigNorPrior)
 	default:
-		f = c.show("planned value %s does not match config value %s nor prior value %s", t.planned, t.config, t.prior)
+		c.showOf(t.disagreement(), tfmsg.NotConfigNorPrior, t.planned, t.config, t.prior)
 	}
-	f.because(causeOf(t.planned, t.config))
 }
 
 func (c *checker) validNested(m *member, t triple) {
@@ -171,10 +163,10 @@ func (c *checker) validNested(m *member, t triple) {
 	case t.planned.IsNull() && t.config.IsNull():
 		return
 	case t.planned.IsNull():
-		c.say(plannedAbsent).because(causeOf(t.planned, t.config))
+		c.sayOf(t.disagreement(), tfmsg.PlannedAbsent)
 		return
 	case !t.planned.IsKnown():
-		c.say("planned unknown for configured value")
+		c.say(tfmsg.PlannedUnknown)
 		return
 	case m.isObject():
 		c.validMembers(m.inner, t)
@@ -187,7 +179,7 @@ func (c *checker) validNested(m *member, t triple) {
 		agree = !in.IsKnown() || in.True()
 	}
 	if !agree {
-		c.say(fmt.Sprintf("count in plan (%#v) disagrees with count in config (%#v)", np, nc))
+		c.say(tfmsg.CountDisagrees, np.GoString(), nc.GoString())
 	}
 	if !agree || m.nesting == set {
 		return
@@ -204,7 +196,7 @@ func (c *checker) validNested(m *member, t triple) {
 			s, prior, config = step{name: k, secret: secret}, t.prior.get(k), t.config.get(k)
 		}
 		if config == nil {
-			c.sayKey("map key %s from plan is not present in config", s.name, secret)
+			c.sayKey(tfmsg.MapKeyUnwanted, s.name, secret)
 			continue
 		}
 		c.within(s, func() {
@@ -215,5 +207,5 @@ func (c *checker) validNested(m *member, t triple) {
 			}
 		})
 	}
-	c.unplannedKeys("map key %s from config is not present in plan", t)
+	c.unplannedKeys(tfmsg.MapKeyUnplanned, t)
 }

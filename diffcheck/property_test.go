@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/logscan"
 	"github.com/tfsteady/tfsteady/internal/testing/seeded"
 )
 
@@ -181,6 +182,46 @@ func indexMissesNoPair(t *rapid.T) {
 		t.Fatalf("%d elements do not correlate, want %d; error %v", n, lost, err)
 	}
 }
+
+// logscanReadsWhatIsPrinted also holds the two packages to the same causes.
+func logscanReadsWhatIsPrinted(t *rapid.T) {
+	s, ty := drawCase(t)
+	draw := func() cty.Value {
+		v, _ := drawValue(t, ty, spoiler(t)).UnmarkDeep()
+		return v
+	}
+	// An input that a check refuses gives no findings.
+	final, _ := diffcheck.FinalPlan(s, draw(), draw())
+	result, _ := diffcheck.Result(s, draw(), cty.UnknownAsNull(draw()))
+	invalid, _ := diffcheck.Plan(s, draw(), draw(), draw())
+	for lead, found := range map[string][]diffcheck.Finding{
+		`When expanding the plan for a.b to include new values learned so far during apply, provider "p" produced an invalid new value for `: final,
+		`When applying changes to a.b, provider "p" produced an unexpected new value: `:                                                      result,
+		`Provider "p" planned an invalid value for a.b: `:                                                                                    invalid,
+	} {
+		var text strings.Builder
+		for _, f := range found {
+			text.WriteString(lead + f.String() + ".\n\nThis is a bug in the provider.\n\n")
+		}
+		var read []diffcheck.Finding
+		for f, err := range logscan.Scan(strings.NewReader(text.String())) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			read = append(read, f)
+		}
+		// diffcheck sees values that some messages do not print, and so may know more.
+		same := func(printed, read diffcheck.Finding) bool {
+			sameCause := read.Cause == printed.Cause || read.Cause == ""
+			return printed.String() == read.String() && printed.Check == read.Check && !read.Truncated && sameCause
+		}
+		if !slices.EqualFunc(found, read, same) {
+			t.Fatalf("printed %#v\nand read %#v", found, read)
+		}
+	}
+}
+
+func TestLogscanReadsWhatIsPrinted(t *testing.T) { rapid.Check(t, logscanReadsWhatIsPrinted) }
 
 func TestSoundValuesPass(t *testing.T)   { rapid.Check(t, soundValuesPass) }
 func TestNothingPanics(t *testing.T)     { rapid.Check(t, nothingPanics) }

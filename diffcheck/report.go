@@ -6,12 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
-	"github.com/tfsteady/tfsteady/idnorm"
+	"github.com/tfsteady/tfsteady/internal/secretname"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
-
-const hidden = "(sensitive value)"
 
 // step is one of .name, ["name"], [index] or a literal.
 type step struct {
@@ -41,7 +38,7 @@ func (p path) format(redact bool) string {
 	for _, s := range p {
 		switch {
 		case s.secret && redact:
-			b.WriteString("[" + hidden + "]")
+			b.WriteString("[" + secretname.Mask + "]")
 		case s.literal != "":
 			b.WriteString(s.literal)
 		case s.isIndex:
@@ -86,50 +83,66 @@ func (c *checker) result() ([]Finding, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
+	markReorders(c.found)
 	return c.found, nil
 }
 
+// difference is the two values that a message is about, whether it prints them or not.
+type difference struct{ before, after *value }
+
 // say reports a message that holds no value. The caller may add to the result.
-func (c *checker) say(message string) *Finding {
-	if c.failed = true; c.quiet {
+func (c *checker) say(m *tfmsg.Message, holes ...string) *Finding {
+	return c.sayOf(difference{}, m, holes...)
+}
+
+func (c *checker) sayOf(d difference, m *tfmsg.Message, holes ...string) *Finding {
+	c.failed = true
+	if c.quiet {
 		return &Finding{}
 	}
-	f := Finding{Check: c.check, Path: c.at.format(false), Message: message}
+	f := Finding{Check: c.check, Path: c.at.format(false), Message: m.Text(holes...)}
 	if redacted := c.at.format(true); redacted != f.Path {
 		f.RedactedPath = redacted
 	}
+	evidence := tfmsg.Evidence{Check: tfmsg.Check(c.check), Path: f.Path, Holes: holes, Before: d.before.evidence(), After: d.after.evidence()}
+	f.because(Cause(m.Cause(evidence)))
 	c.found = append(c.found, f)
 	return &c.found[len(c.found)-1]
 }
 
 // sayKey reports a message that quotes a key of a map.
-func (c *checker) sayKey(format, key string, secret bool) *Finding {
-	f := c.say(fmt.Sprintf(format, strconv.Quote(key)))
+func (c *checker) sayKey(m *tfmsg.Message, key string, secret bool) {
+	f := c.say(m, strconv.Quote(key))
 	if secret {
-		f.RedactedMessage = fmt.Sprintf(format, hidden)
+		f.RedactedMessage = m.Text(secretname.Mask)
 	}
-	return f
 }
 
 // show reports a message that prints values.
-func (c *checker) show(format string, values ...*value) *Finding {
+func (c *checker) show(m *tfmsg.Message, values ...*value) *Finding {
+	return c.showOf(difference{}, m, values...)
+}
+
+func (c *checker) showOf(d difference, m *tfmsg.Message, values ...*value) *Finding {
 	if c.quiet {
-		return c.say("")
+		return c.say(m)
 	}
 	// What is marked on one side is the same secret on the other.
 	marked := slices.ContainsFunc(values, func(v *value) bool { return v.marked })
-	shown, redacted := make([]any, len(values)), make([]any, len(values))
+	shown, redacted := make([]string, len(values)), make([]string, len(values))
 	for i, v := range values {
 		shown[i] = v.bare().GoString()
-		switch redacted[i] = shown[i]; {
+		switch {
 		case marked && !v.IsNull():
-			redacted[i] = hidden
+			redacted[i] = secretname.Mask
 		case v.holdsSecret:
 			redacted[i] = v.redacted()
+		default:
+			redacted[i] = shown[i]
 		}
 	}
-	f := c.say(fmt.Sprintf(format, shown...))
-	if text := fmt.Sprintf(format, redacted...); text != f.Message {
+	f := c.sayOf(d, m, shown...)
+	if text := m.Text(redacted...); text != f.Message {
 		f.RedactedMessage = text
 	}
 	return f
@@ -141,7 +154,7 @@ func (v *value) redacted() string {
 	case !v.holdsSecret || v.IsNull():
 		return v.GoString()
 	case v.secret:
-		return hidden
+		return secretname.Mask
 	}
 	members := make([]string, len(v.members))
 	for i, e := range v.members {
@@ -161,39 +174,4 @@ func (v *value) redacted() string {
 		open = "cty.SetVal([]cty.Value{"
 	}
 	return open + strings.Join(members, ", ") + "})"
-}
-
-// because sets the cause. Null against empty may also be the work of the SDK.
-func (f *Finding) because(cause Cause) {
-	if f.Cause = cause; cause != "" && cause != CauseNullVsEmpty {
-		f.Fault = FaultProvider
-	}
-}
-
-// causeOf names the difference between two values, if it is one of the telling kinds.
-func causeOf(a, b *value) Cause {
-	switch {
-	case a.IsNull() && b.isEmpty(), a.isEmpty() && b.IsNull():
-		return CauseNullVsEmpty
-	case a.present() && b.present() && a.Type() == cty.String && b.Type() == cty.String:
-		if x, y := a.AsString(), b.AsString(); x != y && idnorm.Equal(x, y) {
-			return CauseLetterCase
-		}
-	}
-	return ""
-}
-
-func (v *value) isEmpty() bool {
-	if v.present() && v.Type() == cty.String {
-		return v.AsString() == ""
-	}
-	return v.present() && v.CanIterateElements() && len(v.members) == 0
-}
-
-// sharedCause is the cause of all the findings, if they have the same one.
-func sharedCause(found []Finding) Cause {
-	if len(found) == 0 || slices.ContainsFunc(found, func(f Finding) bool { return f.Cause != found[0].Cause }) {
-		return ""
-	}
-	return found[0].Cause
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"io"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 )
@@ -11,6 +12,7 @@ import (
 // writer keeps the first error for Flush.
 type jsonPrinter struct {
 	out     *bufio.Writer
+	notes   io.Writer
 	started bool
 }
 
@@ -26,6 +28,10 @@ func (p *jsonPrinter) add(f diffcheck.Finding) {
 		diffcheck.Finding
 		Advice diffcheck.Advice `json:"advice"`
 	}{f, f.Advice()})
+}
+
+func (p *jsonPrinter) headingOnly(input string) {
+	_, _ = io.WriteString(p.notes, headingNote(input)) // there is nowhere left to report to
 }
 
 func (p *jsonPrinter) finish() {

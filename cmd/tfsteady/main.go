@@ -89,6 +89,7 @@ func (t terminal) run(args []string) int {
 // printer is one of the two output formats.
 type printer interface {
 	add(diffcheck.Finding)
+	headingOnly(input string)
 	finish()
 }
 
@@ -116,14 +117,14 @@ func (t terminal) explain(args []string) int {
 	out := bufio.NewWriter(t.out)
 	var p printer = &textPrinter{out: out, colour: t.colour}
 	if *asJSON {
-		p = &jsonPrinter{out: out}
+		p = &jsonPrinter{out: out, notes: t.err}
 	}
 	status := exitNone
 	for _, name := range files {
 		status = max(status, t.scan(name, p))
 	}
 	// "No findings" would mislead when nothing could be read.
-	if text, ok := p.(*textPrinter); !ok || status != exitError || len(text.groups) > 0 {
+	if text, ok := p.(*textPrinter); !ok || status != exitError || len(text.groups)+len(text.notes) > 0 {
 		p.finish()
 	}
 	if err := out.Flush(); err != nil {
@@ -144,10 +145,15 @@ func (t terminal) scan(name string, p printer) (status int) {
 		defer func() { _ = file.Close() }() // it was only read
 		in = file
 	}
-	for f, err := range logscan.Scan(in) {
-		if err != nil {
+	for f, err := range logscan.ScanReport(in) {
+		switch {
+		case errors.Is(err, logscan.ErrHeadingOnly):
+			p.headingOnly(name)
+		case err != nil:
 			status = t.fail(fmt.Errorf("%s: %w", name, err))
-		} else {
+		case f.Drift:
+			p.add(f.Redacted())
+		default:
 			p.add(f.Redacted())
 			status = max(status, exitFindings)
 		}

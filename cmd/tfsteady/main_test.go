@@ -114,9 +114,10 @@ func TestJSON(t *testing.T) {
 	if err := json.Unmarshal([]byte(r.Out), &printed); err != nil {
 		t.Fatal(err)
 	}
-	a := diffcheck.Finding{Check: diffcheck.CheckApplyResult}.Advice()
+	a := diffcheck.Finding{Cause: diffcheck.CauseValueDropped}.Advice()
 	if d := cmp.Diff(map[string]any{
-		"check": "apply_result", "address": "acme_thing.a", "path": ".b", "message": "was cty.True, but now null", "tolerated": false, "cause": "",
+		"check": "apply_result", "address": "acme_thing.a", "path": ".b", "message": "was cty.True, but now null", "tolerated": false,
+		"cause": "value-dropped", "fault": "provider",
 		"advice": map[string]any{"explanation": a.Explanation, "workaround": a.Workaround, "remedy": a.Remedy},
 	}, printed["findings"][1]); d != "" {
 		t.Error(d)
@@ -138,12 +139,34 @@ func TestOneFaultIsShownOnce(t *testing.T) {
   Path     .rule[0].port
            .rule[1].port
   Message  was cty.NumberIntVal(1), but now null
-  Cause    The text does not settle it.`
+  Cause    value-dropped.`
 	if got := invoke(in, "explain").Out; !strings.HasPrefix(got, want) || !strings.HasSuffix(got, "\n9 findings, 2 faults.\n") {
 		t.Error(got)
 	}
 	if got := findings(t, invoke(in, "explain", "-json")); len(got) != 9 {
 		t.Errorf("-json prints %d findings", len(got))
+	}
+}
+
+func TestWhatIsNoFinding(t *testing.T) {
+	const drift = `[WARN] Provider "acme" produced an unexpected new value for acme_thing.a during refresh.` + "\n - .a: was cty.True, but now null\n"
+	for in, want := range map[string]result{
+		drift: {Status: exitNone, Out: "Fault    Nobody's."},
+		"Error: Provider produced inconsistent final plan":                                     {Status: exitNone, Out: "The rest of the error is needed"},
+		"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff\xca\xc8\xe4\x92\xfe\x02\x04\x00\x00\xff\xff": {Status: exitError, Err: "the input is not text"},
+	} {
+		got := invoke(in, "explain")
+		if got.Status != want.Status || !strings.Contains(got.Out, want.Out) || !strings.Contains(got.Err, want.Err) || strings.Contains(got.Out, "No findings") {
+			t.Errorf("%q: got %+v", in, got)
+		}
+	}
+}
+
+func TestAReorderIsOneFault(t *testing.T) {
+	in := failure("acme_thing.a", ".rule[0].a: was cty.True, but now cty.False") + failure("acme_thing.a", ".rule[0].b: was cty.True, but now null") +
+		failure("acme_thing.a", ".rule[1].a: was cty.False, but now cty.True") + failure("acme_thing.a", ".rule[1].b: was null, but now cty.True")
+	if got := invoke(in, "explain").Out; !strings.Contains(got, "order-changed") || !strings.HasSuffix(got, "4 findings, 1 fault.\n") {
+		t.Error(got)
 	}
 }
 

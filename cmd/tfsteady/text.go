@@ -17,6 +17,7 @@ type textPrinter struct {
 	faults
 	out    *bufio.Writer
 	colour bool
+	notes  []string
 }
 
 var titles = map[diffcheck.Check]string{
@@ -25,6 +26,8 @@ var titles = map[diffcheck.Check]string{
 	diffcheck.CheckFinalPlan:         "inconsistent final plan",
 	diffcheck.CheckApplyResult:       "inconsistent result",
 	diffcheck.CheckUnknownAfterApply: "unknown value after apply",
+	diffcheck.CheckInvalidObject:     "invalid object",
+	diffcheck.CheckInvalidIdentity:   "invalid identity",
 }
 
 var parties = map[diffcheck.Fault]string{
@@ -34,9 +37,18 @@ var parties = map[diffcheck.Fault]string{
 	"":                       "The text does not say whether the provider's, the SDK's or Terraform's.",
 }
 
+func headingNote(input string) string {
+	return printable.Line(input) + " has only the heading of an error. The rest of the error is needed, up to \"This is a bug in the provider\".\n"
+}
+
+func (p *textPrinter) headingOnly(input string) { p.notes = append(p.notes, headingNote(input)) }
+
 func (p *textPrinter) finish() {
-	if p.total == 0 {
+	p.write(strings.Join(p.notes, ""))
+	if p.total == 0 && len(p.notes) == 0 {
 		p.write("No findings: the input holds no inconsistent plan or result.\n")
+	}
+	if p.total == 0 {
 		return
 	}
 	for _, g := range p.groups {
@@ -45,7 +57,13 @@ func (p *textPrinter) finish() {
 	if p.unseen > 0 {
 		p.write(fmt.Sprintf("%d findings of further faults are not shown: -json prints them all.\n", p.unseen))
 	}
-	p.write(fmt.Sprintf("%s, %s.\n", counted(p.total, "finding"), counted(len(p.groups), "fault")))
+	faults := 0
+	for _, g := range p.groups {
+		if !g.Drift {
+			faults++
+		}
+	}
+	p.write(fmt.Sprintf("%s, %s.\n", counted(p.total, "finding"), counted(faults, "fault")))
 }
 
 func counted(n int, noun string) string {
@@ -57,7 +75,9 @@ func counted(n int, noun string) string {
 
 func (p *textPrinter) show(g *group) {
 	title := cmp.Or(g.Address, "(no address)") + ": " + titles[g.Check]
-	if g.Tolerated {
+	if g.Drift {
+		title = cmp.Or(g.Address, "(no address)") + ": drift"
+	} else if g.Tolerated {
 		title += ", tolerated"
 	}
 	if g.count > 1 {
@@ -73,12 +93,16 @@ func (p *textPrinter) show(g *group) {
 	cause := "The text does not settle it. " + advice.Explanation
 	if g.Cause != "" {
 		cause = string(g.Cause) + ". " + advice.Explanation
-	} else if g.Fault != "" {
+	} else if g.Fault != "" || g.Drift {
 		cause = advice.Explanation
 	}
 	p.prose("Cause", cause)
-	p.prose("Fault", parties[g.Fault])
-	if g.Tolerated {
+	if g.Drift {
+		p.prose("Fault", "Nobody's.")
+	} else {
+		p.prose("Fault", parties[g.Fault])
+	}
+	if g.Tolerated && !g.Drift {
 		advice.Workaround = "Nothing, unless a resource that refers to this one fails: Terraform only logged this, and went on."
 	}
 	p.prose("Users", advice.Workaround)

@@ -30,8 +30,8 @@ func (t *text) reference(from, to int) string {
 	return s
 }
 
-// lessItalics takes underscores off an address, unless one is the whole name.
-func lessItalics(address string) string {
+// withoutItalics takes underscores off an address, unless one is the whole name.
+func withoutItalics(address string) string {
 	s := strings.Trim(address, "_")
 	if strings.HasSuffix(s, ".") && strings.HasSuffix(address, "_") {
 		s += "_"
@@ -61,7 +61,7 @@ func (t *text) endOfPath(at int, ends ...string) (int, bool) {
 				break
 			}
 			i--
-		} else if i > at && (t.squeezed[i] == ',' || strings.Count(t.gapBefore(i), "\n") > 1) {
+		} else if i > at && (t.squeezed[i] == ',' || t.closesQuotation(i) || strings.Count(t.gapBefore(i), "\n") > 1) {
 			return i, false
 		}
 	}
@@ -71,4 +71,11 @@ func (t *text) endOfPath(at int, ends ...string) (int, bool) {
 		end++
 	}
 	return end, false
+}
+
+// closesQuotation reports a quote that ends somebody's quotation of a message, as in:
+// it stops at "… an unknown value for a.b.c". One that lost its bracket is followed by a key.
+func (t *text) closesQuotation(at int) bool {
+	next := at + 1
+	return t.has(at, `"`) && t.gapBefore(at) == "" && (next == len(t.squeezed) || t.has(next, ".") || t.has(next, ",") || t.gapBefore(next) != "")
 }

@@ -8,7 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/idnorm"
+	"github.com/tfsteady/tfsteady/internal/secretname"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 const (
@@ -31,39 +32,58 @@ func (t *text) brief(v *value) string {
 		return "{}"
 	case strings.Contains(v.kind, "Empty"):
 		return "[]"
-	case v.kind == "StringVal" || strings.HasPrefix(v.kind, "Number"):
+	case v.kind == "StringVal" || strings.Contains(v.kind, "Number"):
 		return argument
 	}
 	return code
 }
 
-func (t *text) isEmpty(v *value) bool {
-	return strings.Contains(v.kind, "Empty") || v.kind == "StringVal" && t.brief(v) == `""`
+// evidence is what the cause of a difference can depend on.
+func (t *text) evidence(v *value) tfmsg.Value {
+	switch {
+	case v.kind == "NullVal":
+		return tfmsg.Value{Shape: tfmsg.Null}
+	case v.kind == "UnknownVal" || v.kind == "DynamicVal":
+		return tfmsg.Value{Shape: tfmsg.Unseen}
+	case strings.Contains(v.kind, "Empty"), v.kind == "StringVal" && t.brief(v) == `""`:
+		return tfmsg.Value{Shape: tfmsg.Empty}
+	case v.kind == "StringVal":
+		return tfmsg.Value{Shape: tfmsg.Text, Text: unquote(t.brief(v))}
+	case strings.Contains(v.kind, "Number"):
+		return tfmsg.Value{Shape: tfmsg.Number, Text: strings.Trim(withoutSpaces(t.brief(v)), `"`)}
+	}
+	return tfmsg.Value{Shape: tfmsg.Other}
 }
 
-// causeOf takes nil for a null that the message spells out.
-func (t *text) causeOf(a, b *value) diffcheck.Cause {
-	null := func(v *value) bool { return v == nil || v.kind == "NullVal" }
-	switch {
-	case null(a) && null(b):
-	case null(a) && t.isEmpty(b), null(b) && t.isEmpty(a):
-		return diffcheck.CauseNullVsEmpty
-	case !null(a) && !null(b) && a.kind == "StringVal" && b.kind == "StringVal":
-		if x, y := withoutSpaces(t.brief(a)), withoutSpaces(t.brief(b)); x != y && idnorm.Equal(x, y) {
-			return diffcheck.CauseLetterCase
+// unquote allows for a line that was wrapped within an escape, and for lost backslashes.
+func unquote(quoted string) string {
+	for _, candidate := range []string{quoted, withoutSpaces(quoted)} {
+		if s, err := strconv.Unquote(candidate); err == nil {
+			return s
 		}
 	}
-	return ""
+	return strings.TrimSuffix(strings.TrimPrefix(quoted, `"`), `"`)
 }
 
 func withoutSpaces(s string) string { return strings.ReplaceAll(s, " ", "") }
 
 type leaf struct{ path, text string }
 
+// shown is the text to print for the leaf at a path.
+func shown(path, text string) string {
+	telling := !slices.Contains([]string{"null", `""`, "[]", "{}", "true", "false", "(known after apply)", absent}, text)
+	if telling && secretname.InPath(path) {
+		return secretname.Mask
+	}
+	return secretname.Document(text)
+}
+
+const absent = "(absent)"
+
 // leaves flattens v. A set's members are numbered as they are printed.
 func (t *text) leaves(path string, v *value, into []leaf) []leaf {
 	if len(v.members) == 0 {
-		return append(into, leaf{path, t.brief(v)})
+		return append(into, leaf{path: path, text: t.brief(v)})
 	}
 	for i, m := range v.members {
 		step := "[" + strconv.Itoa(i) + "]"
@@ -71,6 +91,9 @@ func (t *text) leaves(path string, v *value, into []leaf) []leaf {
 			step = "." + withoutSpaces(strings.Trim(v.keys[i], `"`))
 		} else if v.keys != nil {
 			step = "[" + v.keys[i] + "]"
+		}
+		if len(path) > 200 && secretname.InPath(path) {
+			step = ".secret" + step // shortening must not lose what says so
 		}
 		into = t.leaves(shorten(path, 200)+step, m, into)
 	}
@@ -85,7 +108,7 @@ func (t *text) summary(v *value) string {
 	var lines []string
 	for _, l := range t.leaves("", v, nil) {
 		if l.text != "null" {
-			lines = append(lines, l.path+" = "+shorten(l.text, 100))
+			lines = append(lines, l.path+" = "+shorten(shown(l.path, l.text), 100))
 		}
 	}
 	return joinDetail(lines)
@@ -97,7 +120,7 @@ func (t *text) difference(a, b *value) string {
 		return ""
 	}
 	if a.kind == "SetVal" && b.kind == "SetVal" {
-		a, b = t.lessShared(a, b), t.lessShared(b, a)
+		a, b = t.withoutShared(a, b), t.withoutShared(b, a)
 	}
 	before, after := t.leaves("", a, nil), t.leaves("", b, nil)
 	now := make(map[string]string, len(after))
@@ -107,11 +130,10 @@ func (t *text) difference(a, b *value) string {
 	var lines []string
 	add := func(path, was, is string) {
 		if withoutSpaces(was) != withoutSpaces(is) {
-			was, is = aroundChange(was, is)
+			was, is = aroundChange(shown(path, was), shown(path, is))
 			lines = append(lines, diffcheck.Finding{Path: path, Message: was + " => " + is}.String())
 		}
 	}
-	const absent = "(absent)"
 	for _, l := range before {
 		is, ok := now[withoutSpaces(l.path)]
 		if delete(now, withoutSpaces(l.path)); !ok {
@@ -127,8 +149,8 @@ func (t *text) difference(a, b *value) string {
 	return joinDetail(lines)
 }
 
-// lessShared drops from the set a the members that b has too, so that the rest line up.
-func (t *text) lessShared(a, b *value) *value {
+// withoutShared drops from the set a the members that b has too, so that the rest line up.
+func (t *text) withoutShared(a, b *value) *value {
 	shared := map[string]bool{}
 	for _, m := range b.members {
 		shared[t.squeezed[m.from:m.to]] = true

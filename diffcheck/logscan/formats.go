@@ -3,63 +3,44 @@ package logscan
 import (
 	"slices"
 	"strings"
+
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
-// formats are Terraform's messages. %v is a cty value, %k an index or a quoted
-// key, %d a number, %w a nesting mode and %r the name of the root, if any.
-// A longer one comes before any that starts it.
-var formats = compile(
-	"%r was absent, but now present", "%r was present, but now absent", "was known, but now unknown",
-	"was null, but now %v", "was %v, but now null", "was %v, but now %v",
-	"inconsistent values for sensitive attribute", "block count changed from %d to %d", "block set length changed from %d to %d",
-	"length changed from %d to %d", "block key %k has vanished", "new block key %k has appeared",
-	"element %k has vanished", "new element %k has appeared",
-	"final value %v does not conform to planning placeholder %v",
-	"planned set element %v does not correlate with any element in actual",
-	"actual set element %v does not correlate with any element in plan",
-	"planned for absence but config wants existence", "planned for existence but config wants absence",
-	"planned for absense but config wants existence", "planned for existence but config wants absense",
-	"planned value %v for unknown dynamic block", "planned value %v for a non-computed attribute",
-	"planned value %v does not match config value %v nor prior value %v", "planned value %v does not match config value %v",
-	"attribute representing nested block must not be unknown itself; set nested attribute values to unknown instead",
-	"element representing nested block must not be unknown itself; set nested attribute values to unknown instead",
-	"attribute representing a %w of nested blocks must be empty to indicate no blocks, not null",
-	"block count in plan (%d) disagrees with count in config (%d)",
-	"count in plan (%d) disagrees with count in config (%d)", "count in plan (%v) disagrees with count in config (%v)",
-	"block key %k from plan is not present in config", "block key %k from config is not present in plan",
-	"map key %k from plan is not present in config", "map key %k from config is not present in plan",
-	"sensitive planned value for a non-computed attribute",
-	"sensitive planned value does not match config value nor prior value", "sensitive planned value does not match config value",
-	"planned unknown for configured value", "planned value for write-only attribute is not null",
-	"configuration present for computed attribute", "null block value after apply",
-	"planned unknown value for non-computed block", "planned unknown value for configured block",
-)
+// formats are the messages that follow a path. Those with free text in them are read as such.
+var formats = func() (all []format) {
+	for _, m := range tfmsg.All() {
+		if m.Sentence == "" && !slices.Contains(m.Holes, 's') {
+			f := newFormat(m.Format)
+			f.message = m
+			all = append(all, f)
+		}
+	}
+	return all
+}()
 
-// format is literal text around holes.
+// format is literal text around holes. Besides those of package tfmsg, %b is true or
+// false, and %t a token: text without a space, such as an address.
 type format struct {
-	source             string
+	message            *tfmsg.Message // nil for a part of a sentence
 	literals, squeezed []string
 	holes              []byte
 }
 
-func compile(sources ...string) (all []format) {
-	for _, source := range sources {
-		f := format{source: source}
-		for i, part := range strings.Split(source, "%") {
-			if i > 0 {
-				f.holes, part = append(f.holes, part[0]), part[1:]
-			}
-			f.literals, f.squeezed = append(f.literals, part), append(f.squeezed, squeeze(part))
-		}
-		all = append(all, f)
+func newFormat(source string) format {
+	var f format
+	f.literals, f.holes = tfmsg.Split(source)
+	for _, literal := range f.literals {
+		f.squeezed = append(f.squeezed, squeeze(literal))
 	}
-	return all
+	return f
 }
 
 // match is a format read from the text, whole or as far as it went.
 type match struct {
 	format  *format
 	message string
+	holes   []string
 	values  []*value
 	end     int
 	err     error
@@ -90,6 +71,8 @@ func (t *text) matchFormat(f *format, at int, parsed map[int]*parsedValue) match
 			hole = r.oneOf("list", "map", "set", "group")
 		case 'b':
 			hole = r.oneOf("true", "false")
+		case 't':
+			r.token(f.squeezed[i+1])
 		default:
 			if f.holes[i] == 'k' && r.has(r.at, `"`) {
 				r.quoted()
@@ -103,6 +86,7 @@ func (t *text) matchFormat(f *format, at int, parsed map[int]*parsedValue) match
 			hole = t.code(from, r.at)
 		}
 		message = append(message, hole)
+		m.holes = append(m.holes, hole)
 	}
 	m.end, m.err = r.at, r.err
 	if r.err == nil {
@@ -133,6 +117,22 @@ func (r *reader) placeholder(after string) {
 		r.at = end
 	} else {
 		r.fail(errSyntax)
+	}
+}
+
+// token reads up to the words after it. Only a quoted key may hold a space.
+func (r *reader) token(after string) {
+	for from := r.at; !r.has(r.at, after); r.at++ {
+		switch {
+		case strings.HasPrefix(after, r.squeezed[r.at:]):
+			r.fail(errEnd)
+			return
+		case r.at > from && strings.Contains(r.gapBefore(r.at), " "):
+			r.fail(errSyntax)
+			return
+		case r.has(r.at, `["`) && r.endOfString(r.at+1) > 0:
+			r.at = r.endOfString(r.at+1) - 1
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // readLegacy reads "diffs didn't match", as an error or as log lines. It starts at
@@ -25,6 +26,7 @@ func (t *text) readLegacy(done, at int) message {
 		if at = t.find(m.end, limit, ":reason:"); at == limit && !t.has(at, reason) && !t.has(at, diffOne) {
 			if m.open = limit == len(t.squeezed); f.Address == "" && !t.has(m.end, "duringapply.Thisisabug") {
 				m.findings = nil // a title, or someone's own words
+				m.heading = true
 			}
 			return m
 		}
@@ -57,11 +59,11 @@ func (t *text) readReason(f *diffcheck.Finding, at int, id string) (end int, ope
 	open = !labelled && limit == len(t.squeezed) && limit-from < 64<<10
 	end = min(end, line)
 	f.Message = t.legacyReason(from, end)
-	if key, ok := strings.CutPrefix(f.Message, "attribute mismatch: "); ok {
-		f.Key = key
-	} else if strings.HasPrefix(f.Message, "diff RequiresNew") {
-		f.Cause = diffcheck.CauseReplacementChanged
+	reason, holes := tfmsg.Parse(f.Message)
+	if reason == tfmsg.LegacyMismatch {
+		f.Key = holes[0]
 	}
+	f.Cause = diffcheck.Cause(reason.Cause(tfmsg.Evidence{}))
 	return end, open
 }
 
@@ -124,15 +126,20 @@ func (t *text) legacyAddress(done, at int) (first, last string) {
 		return "", ""
 	}
 	if resourceType, _, _ := strings.Cut(found[2], "."); strings.Contains(found[1], resourceType+".") || strings.HasPrefix(found[1], "module.") {
-		return lessItalics(found[1]), found[2]
+		return withoutItalics(found[1]), found[2]
 	}
-	return lessItalics(found[2]), found[2]
+	return withoutItalics(found[2]), found[2]
 }
 
-var reasons = compile("diff RequiresNew; old: %b, new: %b", "diff: Destroy; old: %b, new: %b", "one nil", "both nil")
+var reasons = []format{
+	newFormat(tfmsg.LegacyReplacement.Text("%b", "%b")),
+	newFormat(tfmsg.LegacyDestroy.Text("%b", "%b")),
+	newFormat("one nil"),
+	newFormat("both nil"),
+}
 
 func (t *text) legacyReason(from, to int) string {
-	for _, label := range []string{"attribute mismatch: ", "extra attributes: "} {
+	for _, label := range []string{tfmsg.LegacyMismatch.Text(), tfmsg.LegacyExtra.Text()} {
 		if t.has(from, squeeze(label)) {
 			var keys strings.Builder
 			for k := range strings.SplitSeq(strings.ReplaceAll(t.between(from+len(squeeze(label)), to), "\n", ""), ",") {

@@ -2,10 +2,13 @@ package logscan
 
 import (
 	"iter"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // message is one diagnostic or log entry.
@@ -13,6 +16,8 @@ type message struct {
 	findings   []diffcheck.Finding
 	start, end int
 	open       bool // the text ended within it
+	exact      bool // its problem is one of the formats, from start to end
+	heading    bool // it is a heading with nothing under it
 	err        error
 }
 
@@ -28,9 +33,7 @@ const (
 	invalidPlan = "producedaninvalidplanfor"
 	invalid     = "plannedaninvalidvaluefor"
 	unfit       = "producedaninvalidvalueafterapplyfor"
-	stillOpen   = "indicatedanunknownvaluefor"
-	nullObject  = "theproviderreturnedanullobjectfor"
-	liveObject  = "theproviderreturnedanon-nullobjectfor"
+	newIdentity = "unexpectedlyreturnedadifferentidentity"
 	mismatch    = "diffsdidn'tmatch"
 	reason      = "Mismatchreason:"
 	diffOne     = "DiffOne(usuallyfromplan)"
@@ -48,8 +51,12 @@ func index(all ...string) *phrases {
 }
 
 var (
-	startPhrases = []string{expanding, newValue, changedBy, changed, applying, unexpected, invalidPlan, invalid, unfit, stillOpen, nullObject, liveObject, mismatch, reason, diffOne}
-	starts       = index(startPhrases...)
+	startPhrases = append([]string{
+		expanding, newValue, changedBy, changed, applying, unexpected, invalidPlan, invalid, unfit, newIdentity, mismatch, reason, diffOne,
+	}, sentenceOpenings()...)
+	starts = index(startPhrases...)
+	// A heading matters only where nothing else follows it.
+	startsAndHeadings = index(append(slices.Collect(maps.Keys(headings)), startPhrases...)...)
 	// Text that is quoted as it stands ends at the next message, and at any piece of
 	// a dump, whose values may be sensitive.
 	stops = index(append([]string{dumpStart, attrStart, `{Old:"`, `,New:"`, `,NewExtra:`}, startPhrases...)...)
@@ -70,12 +77,16 @@ func (t *text) next(set *phrases, from, to int) int {
 func (t *text) messages() iter.Seq[message] {
 	return func(yield func(message) bool) {
 		for done := 0; ; {
-			at := t.next(starts, done, len(t.squeezed))
+			at := t.next(startsAndHeadings, done, len(t.squeezed))
 			if at == len(t.squeezed) {
 				return
 			}
 			m := t.readMessage(done, at)
-			if m.end = min(max(m.end, at+1), len(t.squeezed)); !yield(m) {
+			if !m.exact && m.err == nil {
+				m = t.withoutIntruders(at, m)
+			}
+			m.end = min(max(m.end, at+1), len(t.squeezed))
+			if !yield(m) {
 				return
 			}
 			done = m.end
@@ -100,18 +111,36 @@ func (t *text) readMessage(done, at int) message {
 		return t.readAddressed(at, at+len(invalid), diffcheck.CheckInvalidPlan)
 	case t.has(at, unfit):
 		return t.readAddressed(at, at+len(unfit), diffcheck.CheckApplyResult)
-	case t.has(at, stillOpen):
-		return t.readWholeObject(at, stillOpen, diffcheck.CheckUnknownAfterApply, "", ".Allvalues")
-	case t.has(at, nullObject):
-		return t.readWholeObject(at, nullObject, diffcheck.CheckApplyResult, "the provider returned a null object", ".Onlydestroying")
-	case t.has(at, liveObject):
-		return t.readWholeObject(at, liveObject, diffcheck.CheckApplyResult, "the provider returned a non-null object", ".Destroyingshould")
+	case t.has(at, newIdentity):
+		return t.readIdentityChange(done, at)
 	}
-	// The sentence has lost its first words, and perhaps its address.
-	m, from := t.readOutcome(at), max(done, at-1024)
-	m.start = from
-	if found := lostStart.FindStringSubmatch(strings.ReplaceAll(t.between(from, at), "\n", " ")); found != nil {
-		m.address(found[1])
+	if s := t.sentenceAt(at); s != nil {
+		return t.readWholeSentence(at, s)
+	}
+	for heading, check := range headings {
+		if t.has(at, heading) {
+			return t.readHeading(at, at+len(heading), check)
+		}
+	}
+	return t.readLostStart(done, at)
+}
+
+var (
+	lostStart = regexp.MustCompile(`(` + addressPattern + `)(?:,.{0,120}?provider ?"|\s*to\s*include\s*new)`)
+	// Somebody has typed the first words anew, as in "When applying the changes to".
+	retypedStart = regexp.MustCompile(`(?i)(when|while|on) (applying|expanding)[a-z ]{0,30} (to|for|of) $`)
+)
+
+// readLostStart reads a sentence that lacks its first words, and perhaps its address.
+func (t *text) readLostStart(done, at int) message {
+	m := t.readOutcome(at)
+	m.start = max(done, at-1024)
+	before := strings.ReplaceAll(t.between(m.start, at), "\n", " ")
+	if found := lostStart.FindStringSubmatchIndex(before); found != nil {
+		m.address(before[found[2]:found[3]])
+		if retypedStart.MatchString(unemphasise.Replace(before[:found[2]])) {
+			return m
+		}
 	}
 	for i := range m.findings {
 		m.findings[i].Truncated = true
@@ -119,11 +148,9 @@ func (t *text) readMessage(done, at int) message {
 	return m
 }
 
-var lostStart = regexp.MustCompile(`(` + addressPattern + `)(?:,.{0,120}?provider ?"|\s*to\s*include\s*new)`)
-
 func (m *message) address(address string) {
 	for i := range m.findings {
-		m.findings[i].Address = lessItalics(address)
+		m.findings[i].Address = withoutItalics(address)
 	}
 }
 
@@ -145,54 +172,55 @@ func (t *text) readSentence(start int, opening string, check diffcheck.Check, af
 
 var actions = []string{"NoOp", "CreateThenDelete", "DeleteThenCreate", "CreateThenForget", "ForgetThenCreate", "Create", "Read", "Update", "Delete", "Forget"}
 
+// readOutcome reads the part of a sentence that says what the provider did.
 func (t *text) readOutcome(at int) message {
 	r := &reader{text: t, at: at}
-	check, words := diffcheck.CheckApplyResult, "the planned action changed"
 	switch {
 	case r.accept(newValue):
-		check = diffcheck.CheckFinalPlan
+		return t.readProblem(diffcheck.CheckFinalPlan, r.at, false).message()
 	case r.accept(unexpected):
 		_ = r.accept(":") || r.accept("for")
+		return t.readProblem(diffcheck.CheckApplyResult, r.at, false).message()
 	case r.accept(changedBy):
-		words = "changed the planned action"
-		fallthrough
-	default:
-		r.accept(changed)
-		from := r.oneOf(actions...)
-		r.expect("to")
-		to := r.oneOf(actions...)
-		f := diffcheck.Finding{Check: diffcheck.CheckFinalPlan}
-		if known := diffcheck.Actions(diffcheck.Action(from), diffcheck.Action(to)); len(known) > 0 && r.err == nil {
-			f = known[0]
-		}
-		f.Message, f.Truncated = strings.TrimSuffix(words+" from "+from+" to "+to, " to "), r.err != nil
-		return message{findings: []diffcheck.Finding{f}, end: r.at}
+		return r.readActions(tfmsg.ProviderChangedAction)
 	}
-	p := t.readProblem(check, r.at, false)
-	return message{findings: []diffcheck.Finding{p.Finding}, end: p.end, open: p.open, err: p.err}
+	r.accept(changed)
+	return r.readActions(tfmsg.ActionChanged)
+}
+
+func (r *reader) readActions(m *tfmsg.Message) message {
+	from := r.oneOf(actions...)
+	r.expect("to")
+	to := r.oneOf(actions...)
+	f := diffcheck.Finding{Check: diffcheck.CheckFinalPlan}
+	if known := diffcheck.Actions(diffcheck.Action(from), diffcheck.Action(to)); len(known) > 0 && r.err == nil {
+		f = known[0]
+	}
+	f.Message = strings.TrimSuffix(m.Text(from, to), " to ")
+	f.Truncated = r.err != nil
+	return message{findings: []diffcheck.Finding{f}, end: r.at, exact: r.err == nil}
+}
+
+func (p problem) message() message {
+	return message{findings: []diffcheck.Finding{p.Finding}, end: p.end, open: p.open, exact: p.exact, err: p.err}
 }
 
 // readAddressed reads "ADDRESS.PATH: MESSAGE".
 func (t *text) readAddressed(start, at int, check diffcheck.Check) message {
-	end, closed := t.endOfPath(at, ":", "duringrefresh")
-	if t.has(end, "duringrefresh") {
-		return message{start: start, end: end} // an error of another kind
+	const refresh = "duringrefresh"
+	end, closed := t.endOfPath(at, ":", refresh)
+	address, path := splitAddress(t.reference(at, end))
+	if t.has(end, refresh) {
+		check, end = diffcheck.CheckInvalidObject, end+len(refresh)
 	}
 	p := problem{Finding: diffcheck.Finding{Check: check, Truncated: true}, end: end, open: len(t.squeezed)-at < 4096}
-	if closed {
-		p = t.readProblem(check, end+1, false)
+	if closed && t.has(end, ":") {
+		p = t.readProblemAt(check, path, end+1)
+	} else {
+		p.Path = path
 	}
-	var path string
-	p.Address, path = splitAddress(t.reference(at, end))
-	p.Path = path + p.Path
-	return message{[]diffcheck.Finding{p.Finding}, start, p.end, p.open, p.err}
-}
-
-func (t *text) readWholeObject(start int, phrase string, check diffcheck.Check, words, next string) message {
-	at := start + len(phrase)
-	end, closed := t.endOfPath(at, next)
-	both := t.reference(at, end)
-	f := diffcheck.Finding{Check: check, Message: words, Fault: diffcheck.FaultProvider, Truncated: !closed && !strings.HasSuffix(both, ".")}
-	f.Address, f.Path = splitAddress(strings.TrimSuffix(both, "."))
-	return message{findings: []diffcheck.Finding{f}, start: start, end: end}
+	p.Address = address
+	m := p.message()
+	m.start = start
+	return m
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/secretname"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // explainLegacy compares the dumps anew, for all that the one printed reason leaves out.
@@ -17,8 +19,10 @@ func explainLegacy(f *diffcheck.Finding, plan, apply *diffcheck.Diff) {
 	change := describer(plan, apply)
 	var facts, lines []string
 	for _, found := range diffcheck.Legacy(plan, apply) {
-		printed := withoutSpaces(found.Message) == withoutSpaces(f.Message) ||
-			strings.HasPrefix(found.Message, "extra attributes") && strings.HasPrefix(f.Message, "extra attributes")
+		reason, holes := tfmsg.Parse(found.Message)
+		// Terraform lists extra attributes in map order.
+		bothExtra := reason == tfmsg.LegacyExtra && tfmsg.Of(f.Message) == tfmsg.LegacyExtra
+		printed := bothExtra || withoutSpaces(found.Message) == withoutSpaces(f.Message)
 		if printed || f.Cause == "" && found.Cause == diffcheck.CauseUnstableSetHash {
 			f.Cause, f.Fault = found.Cause, found.Fault
 		}
@@ -28,15 +32,16 @@ func explainLegacy(f *diffcheck.Finding, plan, apply *diffcheck.Diff) {
 		if found.Detail != "" && !slices.Contains(facts, found.Detail) && len(facts) < detailLines {
 			facts = append(facts, found.Detail)
 		}
-		if keys, extra := strings.CutPrefix(found.Message, "extra attributes: "); extra && f.Fault == diffcheck.FaultTerraform {
-			lines = append(lines, "only during apply, as for a new resource: "+keys)
-		} else if extra {
-			for k := range strings.SplitSeq(keys, ", ") {
-				lines = append(lines, "only during apply: "+k+change(apply.Attributes[k]))
+		switch {
+		case reason == tfmsg.LegacyExtra && f.Fault == diffcheck.FaultTerraform:
+			lines = append(lines, "only during apply, as for a new resource: "+holes[0])
+		case reason == tfmsg.LegacyExtra:
+			for key := range strings.SplitSeq(holes[0], ", ") {
+				lines = append(lines, "only during apply: "+key+change(key, apply))
 			}
-		} else if strings.HasPrefix(found.Message, "attribute mismatch") {
-			lines = append(lines, "only in the plan: "+found.Key+change(plan.Attributes[found.Key]))
-		} else if !printed {
+		case reason == tfmsg.LegacyMismatch:
+			lines = append(lines, "only in the plan: "+found.Key+change(found.Key, plan))
+		case !printed:
 			lines = append(lines, found.Message)
 		}
 	}
@@ -61,21 +66,25 @@ func isCostly(d *diffcheck.Diff) bool {
 	return false
 }
 
-// describer hides a value that either diff flags as sensitive, under whatever key.
-func describer(diffs ...*diffcheck.Diff) func(diffcheck.AttrDiff) string {
+// describer returns a function that prints the change of one key. It hides a value,
+// under whatever key, that either diff flags as sensitive or has under a secret name.
+func describer(diffs ...*diffcheck.Diff) func(key string, d *diffcheck.Diff) string {
 	secret := map[string]bool{}
 	for _, d := range diffs {
-		for _, a := range d.Attributes {
-			if a.Sensitive {
+		for key, a := range d.Attributes {
+			isCount := strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%")
+			if a.Sensitive || !isCount && secretname.InPath(key) {
 				secret[a.Old], secret[a.New] = true, true
 			}
 		}
 	}
 	delete(secret, "")
-	return func(a diffcheck.AttrDiff) string {
+	return func(key string, d *diffcheck.Diff) string {
+		a := d.Attributes[key]
+		a.Old, a.New = secretname.Document(a.Old), secretname.Document(a.New)
 		switch {
 		case a.Sensitive || secret[a.Old] || secret[a.New]:
-			return " (sensitive value)"
+			return " " + secretname.Mask
 		case a.NewComputed || strings.Contains(a.New, "${"):
 			return fmt.Sprintf(` ("%s" => not yet known)`, shorten(a.Old, 60))
 		}

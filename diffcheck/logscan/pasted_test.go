@@ -154,7 +154,13 @@ func compare(want []expectation, truncated bool, found []diffcheck.Finding) stri
 }
 
 func TestPublicReports(t *testing.T) {
-	data, err := os.ReadFile(corpus.Path(t, "reports/expected.json"))
+	for _, folder := range []string{"reports", "failing-reports"} {
+		t.Run(folder, func(t *testing.T) { checkReports(t, folder) })
+	}
+}
+
+func checkReports(t *testing.T, folder string) {
+	data, err := os.ReadFile(corpus.Path(t, folder+"/expected.json"))
 	var reports []struct {
 		File      string
 		Truncated bool
@@ -164,7 +170,7 @@ func TestPublicReports(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, r := range reports {
-		text, err := os.ReadFile(corpus.Path(t, "reports/"+r.File))
+		text, err := os.ReadFile(corpus.Path(t, folder+"/"+r.File))
 		if err != nil {
 			t.Fatal(err)
 		}

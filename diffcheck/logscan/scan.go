@@ -1,8 +1,3 @@
-// Package logscan finds consistency errors in the output of Terraform 0.6 and
-// later and of OpenTofu: errors, warnings in debug logs, and -json output.
-//
-// It reads text as people paste it: wrapped, quoted, coloured, prefixed by a CI
-// system, or through Markdown.
 package logscan
 
 import (
@@ -12,11 +7,14 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/logscan/internal/clean"
+	"github.com/tfsteady/tfsteady/diffcheck/logscan/internal/keyword"
 )
 
 const (
@@ -35,28 +33,67 @@ const (
 //
 // A report that is cut off gives what it holds, marked Truncated. A message of
 // more than 4 MiB, 500 levels of nesting or 50,000 problems yields an error with
-// its line, and the scan goes on. An error from r is the last thing yielded.
+// its line, and the scan goes on. An error from r, or one for input that is not
+// text, is the last thing yielded.
 //
 // No finding holds a control character, or a value that a legacy dump flags as
-// sensitive. Today's messages do not say which of their values are sensitive.
+// sensitive. Today's messages do not say which of their values are, so print
+// [diffcheck.Finding.Redacted], which goes by the names of attributes.
 func Scan(r io.Reader) iter.Seq2[diffcheck.Finding, error] {
 	return func(yield func(diffcheck.Finding, error) bool) {
-		if r == nil {
-			yield(diffcheck.Finding{}, errors.New("logscan: the reader is nil"))
-			return
-		}
-		lines := bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(transform.Nop)))
-		lines.Buffer(make([]byte, 64<<10), 2*maxLine)
-		lines.Split(boundedLines())
-		s := scanner{yield: yield}
-		for !s.stopped && lines.Scan() {
-			s.line(lines.Bytes())
-		}
-		s.flush(true)
-		if err := lines.Err(); err != nil {
-			s.emit(diffcheck.Finding{}, fmt.Errorf("logscan: after line %d: %w", s.lines, err))
+		s := scanner{out: output{yield: yield}}
+		s.scan(r)
+	}
+}
+
+// ErrHeadingOnly says that a report names a consistency error, and lacks its text.
+var ErrHeadingOnly = errors.New("logscan: the input has only the heading of an error: the rest of it is needed, up to \"This is a bug in the provider\"")
+
+// ScanReport is [Scan] for what somebody pasted as a bug report. If that holds the
+// heading of a consistency error and no finding, it yields [ErrHeadingOnly].
+func ScanReport(r io.Reader) iter.Seq2[diffcheck.Finding, error] {
+	return func(yield func(diffcheck.Finding, error) bool) {
+		s := scanner{out: output{yield: yield}}
+		s.scan(r)
+		if s.sawHeading && s.out.count == 0 {
+			s.out.fail(ErrHeadingOnly)
 		}
 	}
+}
+
+func (s *scanner) scan(r io.Reader) {
+	if r == nil {
+		s.out.fail(errors.New("logscan: the reader is nil"))
+		return
+	}
+	lines := bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(make([]byte, 64<<10), 2*maxLine)
+	lines.Split(boundedLines())
+	for !s.out.stopped && lines.Scan() {
+		if s.startsAsBinary(lines.Bytes()) {
+			s.out.fail(errors.New("logscan: the input is not text: if it is a gzip or zip file, unpack it first"))
+			return
+		}
+		s.line(lines.Bytes())
+	}
+	s.flush(true)
+	s.out.release()
+	if err := lines.Err(); err != nil {
+		s.out.fail(fmt.Errorf("logscan: after line %d: %w", s.lines, err))
+	}
+}
+
+// startsAsBinary looks at the first bytes of the input. A NUL alone is not enough,
+// since a rotated log may start with some, and nor is a byte of another code page.
+func (s *scanner) startsAsBinary(line []byte) bool {
+	const sample = 512
+	if len(s.head) >= sample {
+		return false
+	}
+	s.head = append(s.head, line[:min(len(line), sample)]...)
+	isZip := bytes.HasPrefix(s.head, []byte("PK\x03\x04"))
+	whole := s.head[:max(0, len(s.head)-utf8.UTFMax)] // the sample may end within a character
+	return isZip || bytes.IndexByte(s.head, 0) >= 0 && len(bytes.ToValidUTF8(whole, nil)) < len(whole)-utf8.UTFMax
 }
 
 // boundedLines splits lines, and wraps long ones. Unlike bufio.ScanLines, it does
@@ -82,14 +119,15 @@ func boundedLines() bufio.SplitFunc {
 
 // scanner skims until a line has a keyword, and only then cleans and parses.
 type scanner struct {
-	yield   func(diffcheck.Finding, error) bool
-	stopped bool
-	lines   int
+	out        output
+	lines      int
+	head       []byte // the first bytes of the input
+	sawHeading bool
 
 	recent [lookBack][]byte // a ring, while skimming
 
 	reading      bool
-	cleaner      cleaner
+	cleaner      clean.Cleaner
 	text         []byte // cleaned, and not yet parsed to its end
 	sinceKeyword int    // bytes
 	wait, limit  int    // parse when sinceKeyword or len(text) reaches these
@@ -97,32 +135,40 @@ type scanner struct {
 
 func (s *scanner) line(line []byte) {
 	s.lines++
-	keyword := hasKeyword(line)
-	if !s.reading && !keyword {
+	hasKeyword := keyword.In(line)
+	if !s.reading && !hasKeyword {
 		kept := &s.recent[s.lines%lookBack]
 		*kept = append((*kept)[:0], line[max(0, len(line)-1024):]...)
 		return
 	}
 	if !s.reading {
-		s.reading, s.cleaner, s.wait, s.limit = true, cleaner{}, lookAhead, batch
-		// Most of a log's messages are warnings that start in this very line.
-		_, entry, _ := bytes.Cut(line[:min(len(line), 64)], []byte("[WARN] "))
-		whole := bytes.HasPrefix(bytes.TrimLeft(entry, " "), []byte(`Provider "`))
-		for i := range lookBack {
-			kept := &s.recent[(s.lines+i)%lookBack]
-			if !whole {
-				s.text = s.cleaner.appendLine(s.text, string(*kept))
-			}
-			*kept = (*kept)[:0]
-		}
+		s.startReading(line)
 	}
 	before := len(s.text)
-	s.text = s.cleaner.appendLine(s.text, string(line))
-	if s.sinceKeyword += len(s.text) - before; keyword {
+	s.text = s.cleaner.AppendLine(s.text, string(line))
+	s.sinceKeyword += len(s.text) - before
+	if hasKeyword {
 		s.sinceKeyword = 0
 	}
 	if s.sinceKeyword >= s.wait || len(s.text) >= s.limit {
 		s.flush(false)
+	}
+}
+
+// startReading takes in the lines before this one, where its sentence may have begun.
+func (s *scanner) startReading(line []byte) {
+	s.reading = true
+	s.cleaner = clean.Cleaner{}
+	s.wait, s.limit = lookAhead, batch
+	// Most of a log's messages are warnings that start in this very line.
+	_, entry, _ := bytes.Cut(line[:min(len(line), 64)], []byte("[WARN] "))
+	startsHere := bytes.HasPrefix(bytes.TrimLeft(entry, " "), []byte(`Provider "`))
+	for i := range lookBack {
+		kept := &s.recent[(s.lines+i)%lookBack]
+		if !startsHere {
+			s.text = s.cleaner.AppendLine(s.text, string(*kept))
+		}
+		*kept = (*kept)[:0]
 	}
 }
 
@@ -138,12 +184,13 @@ func (s *scanner) flush(atEOF bool) {
 			break
 		}
 		if m.err != nil {
-			s.emit(diffcheck.Finding{}, fmt.Errorf("logscan: near line %d: %w", s.lineOf(t.offset(m.start)), m.err))
+			s.out.fail(fmt.Errorf("logscan: near line %d: %w", s.lineOf(t.offset(m.start)), m.err))
 			m.findings = nil
 		}
 		for _, f := range m.findings {
-			s.emit(f, nil)
+			s.out.add(f)
 		}
+		s.sawHeading = s.sawHeading || m.heading
 		done = t.offset(m.end)
 	}
 	if keep < 0 {
@@ -174,8 +221,4 @@ func lastLines(text []byte, n int) (lines [][]byte) {
 
 func (s *scanner) lineOf(offset int) int {
 	return max(1, s.lines+1-bytes.Count(s.text[offset:], []byte("\n")))
-}
-
-func (s *scanner) emit(f diffcheck.Finding, err error) {
-	s.stopped = s.stopped || !s.yield(f, err)
 }

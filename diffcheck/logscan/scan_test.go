@@ -52,7 +52,7 @@ var carriers = []struct {
 const object = `cty.ObjectVal(map[string]cty.Value{"a_b":cty.SetVal([]cty.Value{cty.NumberIntVal(-1), cty.UnknownVal(cty.Number)}), "c":cty.True})`
 
 var messages = map[string]diffcheck.Cause{
-	"was absent, but now present": "", "was present, but now absent": diffcheck.CauseObjectAbsent,
+	"was absent, but now present": "", "was present, but now absent": "",
 	"inconsistent values for sensitive attribute": "", "block count changed from 10 to 2": "", `block key "k" has vanished`: "",
 	`new block key "k" has appeared`: "", "block set length changed from 1 to 20": "", "length changed from 1 to 2": "",
 	`wrong final value type: attribute "a": string required`: "",
@@ -68,8 +68,8 @@ var messages = map[string]diffcheck.Cause{
 	"element representing nested block must not be unknown itself; set nested attribute values to unknown instead":   "",
 	"attribute representing a set of nested blocks must be empty to indicate no blocks, not null":                    "",
 	"block count in plan (1) disagrees with count in config (2)":                                                     "", `block key "k" from plan is not present in config`: "",
-	`block key "k" from config is not present in plan`: "", "planned value cty.True for a non-computed attribute": "",
-	"sensitive planned value for a non-computed attribute": "", "planned value cty.True does not match config value cty.False": "",
+	`block key "k" from config is not present in plan`: "", "planned value cty.True for a non-computed attribute": diffcheck.CauseNotComputed,
+	"sensitive planned value for a non-computed attribute": diffcheck.CauseNotComputed, "planned value cty.True does not match config value cty.False": "",
 	"sensitive planned value does not match config value": "", "sensitive planned value does not match config value nor prior value": "",
 	"planned value cty.True does not match config value cty.False nor prior value " + object:   "",
 	"count in plan (cty.NumberIntVal(1)) disagrees with count in config (cty.NumberIntVal(2))": "", "count in plan (1) disagrees with count in config (2)": "",
@@ -77,11 +77,25 @@ var messages = map[string]diffcheck.Cause{
 	"planned value for write-only attribute is not null": "", "null block value after apply": "",
 }
 
+// afterApply has the causes that only the check of a result gives.
+var afterApply = map[string]diffcheck.Cause{
+	"was absent, but now present": diffcheck.CauseDefaultFilled,
+	"was present, but now absent": diffcheck.CauseValueDropped,
+	"was cty.False, but now null": diffcheck.CauseValueDropped,
+	`block key "k" has vanished`:  diffcheck.CauseValueDropped,
+}
+
 func TestEveryMessage(t *testing.T) {
 	const path = `.x_y[0]["k: 1"]`
 	for message, cause := range messages {
 		for _, c := range carriers {
 			text, want := fmt.Sprintf(c.format, path+": "+message), expectation{c.check, address, path, message, cause, c.tolerated}
+			if late, ok := afterApply[message]; ok && c.check == diffcheck.CheckApplyResult {
+				want.Cause = late
+			}
+			if strings.Contains(c.format, "during refresh") {
+				want.Cause = ""
+			}
 			var got []expectation
 			for _, f := range scan(t, text) {
 				got = append(got, expectation{f.Check, f.Address, f.Path, f.Message, f.Cause, f.Tolerated})
@@ -106,7 +120,7 @@ func TestOtherSentences(t *testing.T) {
 		finalPlan(`.tags_all: new element "Name" has appeared`):                                                                                 `final_plan .tags_all: new element "Name" has appeared unknown-tags provider`,
 		finalPlan("root object was present, but now absent"):                                                                                    "final_plan root object was present, but now absent object-absent provider",
 		"Provider " + name + " planned an invalid value for " + address + ": planned for absence but config wants existence.":                   "invalid_plan planned for absence but config wants existence  ",
-		"After the apply operation, the provider still indicated an unknown value for " + address + ".a[...].b. All values must be known after": "unknown_after_apply .a[...].b  provider",
+		"After the apply operation, the provider still indicated an unknown value for " + address + ".a[...].b. All values must be known after": "unknown_after_apply .a[...].b unknown-left provider",
 		after + "non-null object for " + address + ". Destroying should always produce":                                                         "apply_result the provider returned a non-null object  provider",
 		after + "null object for " + address + ". Only destroying should":                                                                       "apply_result the provider returned a null object  provider",
 	} {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 var (
@@ -25,7 +26,8 @@ func (t *text) readWarning(start, at int, check diffcheck.Check) message {
 	end, _ := t.endOfPath(at, tolerating, refresh)
 	m := message{start: start, end: end}
 	r := &reader{text: t, at: end}
-	if !r.accept(refresh + ".") {
+	drift := r.accept(refresh + ".")
+	if !drift {
 		limit := t.next(starts, end, end+400)
 		if r.at = t.find(end, limit, list); !r.accept(list) {
 			r.at = t.find(end, limit, "legacypluginSDK.")
@@ -63,7 +65,12 @@ func (t *text) readWarning(start, at int, check diffcheck.Check) message {
 		m.findings[len(m.findings)-1].Truncated = true
 	}
 	for i := range m.findings {
-		m.findings[i].Tolerated = true
+		f := &m.findings[i]
+		f.Tolerated, f.Drift = true, drift
+		if drift {
+			f.Cause = ""
+		}
+		setCause(f, tfmsg.Cause(f.Cause))
 	}
 	m.address(t.reference(at, end))
 	return m

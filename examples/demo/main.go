@@ -1,4 +1,4 @@
-// Command demo runs each of the five failures on the example provider, naive and
+// Command demo runs each failure on the example provider, naive and
 // then fixed, and prints what came back. It needs no CLI. It exits 0 only if each
 // naive form failed and each fixed one passed.
 package main
@@ -24,27 +24,38 @@ import (
 )
 
 type failure struct {
-	title, resource, symptom string
+	title    string
+	resource string // the naive one; the fixed one lacks "naive_" in its name
+	symptom  string
 	// try returns what Terraform would fail on, for a resource of this type.
 	try func(resourceType string) ([]diffcheck.Finding, error)
 }
 
 var failures = []failure{
-	{"A set whose hash ranges over a map of tags", "backup_plan", "attribute mismatch", diffTwice},
-	{"A tag that is unknown at plan", "bucket", "has appeared", apply(`
+	{"A set whose hash ranges over a map of tags", "naive_backup_plan", "attribute mismatch", diffTwice},
+	{"A tag that is unknown at plan", "naive_bucket", "has appeared", apply(`
 		name = "logs"
 		tags = { Name = unknown("logs") }`)},
-	{"An update that turns into a replacement", "instance", "changed the planned action", apply(`
+	{"An update that turns into a replacement", "naive_instance", "changed the planned action", apply(`
 		name = "web"
 		type = "t3.small"`, `
 		name = "web"
 		type = unknown("m5.large")`)},
-	{"Zones that depend on unknown subnets", "scaling_group", "but now unknown", apply(`
+	{"Zones that depend on unknown subnets", "naive_scaling_group", "but now unknown", apply(`
 		name               = "nodes"
 		availability_zones = ["zone-a"]
 		subnets            = [unknown("subnet-a")]`)},
-	{"An ID that is lower-cased", "aggregator", "but now absent", apply(`
+	{"An ID that is lower-cased", "naive_aggregator", "but now absent", apply(`
 		name = "AGGREGATOR"`)},
+	{"An unknown in a set that turns out unchanged", "naive_acl", "does not correlate", apply(`
+		name = "logs"
+		grant { id = "ops" }`, `
+		name = "logs"
+		note = "edited"
+		grant { id = unknown("ops") }`)},
+	{"An API that answers empty for unset, and sorts a list", "fw_naive_webhook", `was null, but now cty.StringVal("")`, apply(`
+		name   = "deploy"
+		events = ["push", "issue"]`)},
 }
 
 const providerBlock = `
@@ -102,7 +113,7 @@ func (f failure) show(out *strings.Builder) bool {
 	line := func(label, text string) {
 		fmt.Fprintf(out, "   %-7s%s\n", label, strings.ReplaceAll(wordwrap.WrapString(text, 88), "\n", "\n          "))
 	}
-	naive, err := f.try("example_naive_" + f.resource)
+	naive, err := f.try("example_" + f.resource)
 	i := slices.IndexFunc(naive, func(found diffcheck.Finding) bool { return strings.Contains(found.Message, f.symptom) })
 	if i < 0 {
 		line("naive", fmt.Sprintf("DID NOT FAIL with %q: findings %v, error %v", f.symptom, naive, err))
@@ -111,7 +122,7 @@ func (f failure) show(out *strings.Builder) bool {
 	line("naive", "fails: "+naive[i].Redacted().String())
 	line("cause", string(naive[i].Cause)+". "+naive[i].Advice().Explanation)
 	line("fix", naive[i].Advice().Remedy)
-	if fixed, err := f.try("example_" + f.resource); len(fixed) > 0 || err != nil {
+	if fixed, err := f.try("example_" + strings.Replace(f.resource, "naive_", "", 1)); len(fixed) > 0 || err != nil {
 		line("fixed", fmt.Sprintf("DID NOT PASS: findings %v, error %v", fixed, err))
 		return false
 	}

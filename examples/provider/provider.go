@@ -1,12 +1,13 @@
-// Package provider is an example provider on a fake cloud. It has each of the
-// five failures twice: as a resource named example_naive_…, written the way that
-// fails, and fixed with tfsteady. Those named example_fw_… use the framework, and
-// terraform-plugin-mux serves both halves as one.
+// Package provider is an example provider on a fake cloud. It has each failure twice:
+// as a resource named example_naive_…, written the way that fails, and fixed with
+// tfsteady. Those named example_fw_… use the framework, and terraform-plugin-mux
+// serves both halves as one.
 package provider
 
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	fwprovider "github.com/hashicorp/terraform-plugin-framework/provider"
@@ -18,6 +19,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/tfsteady/tfsteady/diffcheck/fwguard"
+	"github.com/tfsteady/tfsteady/diffcheck/sdkguard"
 	"github.com/tfsteady/tfsteady/examples/provider/cloud"
 	"github.com/tfsteady/tfsteady/tags"
 	"github.com/tfsteady/tfsteady/tags/fwtags"
@@ -42,7 +45,14 @@ var labels = []tags.Option{tags.Named("labels"), tags.StringSet()}
 
 // Server returns a fresh server for both halves.
 func (p Provider) Server() (tfprotov5.ProviderServer, error) {
-	mux, err := tf5muxserver.NewMuxServer(context.Background(), p.SDK().GRPCProvider, providerserver.NewProtocol5(p.Framework()))
+	sdk := p.SDK()
+	var naive []string
+	for name := range sdk.ResourcesMap {
+		if strings.Contains(name, "naive") {
+			naive = append(naive, name)
+		}
+	}
+	mux, err := tf5muxserver.NewMuxServer(context.Background(), sdkguard.Server(sdk, sdkguard.Except(naive...)), providerserver.NewProtocol5(p.Framework()))
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +74,8 @@ func (p Provider) SDK() *schema.Provider {
 		"example_naive_vault":         naiveVault(),
 		"example_vault":               vault(),
 		"example_grant":               grant(),
+		"example_naive_acl":           acl(),
+		"example_acl":                 acl(),
 		"example_fleet":               fleet(),
 	}
 	for _, k := range taggedKinds {
@@ -80,7 +92,7 @@ func (p Provider) SDK() *schema.Provider {
 		ConfigureContextFunc: func(_ context.Context, d *schema.ResourceData) (any, diag.Diagnostics) {
 			tagPolicy, tagErr := sdktags.Configure(d)
 			labelPolicy, labelErr := sdktags.Configure(d, labels...)
-			return &client{p.Cloud, tagPolicy, labelPolicy}, diag.FromErr(errors.Join(tagErr, labelErr))
+			return &client{Cloud: p.Cloud, tags: tagPolicy, labels: labelPolicy}, diag.FromErr(errors.Join(tagErr, labelErr))
 		},
 	}
 }
@@ -108,21 +120,28 @@ func (f framework) Configure(ctx context.Context, req fwprovider.ConfigureReques
 	resp.Diagnostics.Append(diags...)
 	labelPolicy, diags := fwtags.Configure(ctx, req.Config, labels...)
 	resp.Diagnostics.Append(diags...)
-	resp.ResourceData = &client{f.Cloud, tagPolicy, labelPolicy}
+	resp.ResourceData = &client{Cloud: f.Cloud, tags: tagPolicy, labels: labelPolicy}
 }
 
 func (framework) DataSources(context.Context) []func() datasource.DataSource { return nil }
 
 func (f framework) Resources(context.Context) []func() resource.Resource {
-	resources := []func() resource.Resource{
+	naive := []func() resource.Resource{
 		func() resource.Resource {
 			return &fwNaiveBucket{fwTagged{fwBase: fwBase{name: "naive_bucket"}, kind: taggedKinds[0]}}
 		},
 		func() resource.Resource { return &fwVault{fwBase: fwBase{name: "naive_vault"}, naive: true} },
+		func() resource.Resource { return &fwWebhook{fwBase: fwBase{name: "naive_webhook"}, naive: true} },
+	}
+	fixed := []func() resource.Resource{
 		func() resource.Resource { return &fwVault{fwBase: fwBase{name: "vault"}} },
+		func() resource.Resource { return &fwWebhook{fwBase: fwBase{name: "webhook"}} },
 	}
 	for _, k := range taggedKinds {
-		resources = append(resources, func() resource.Resource { return &fwTagged{fwBase: fwBase{name: k.name}, kind: k, old: f.Old} })
+		fixed = append(fixed, func() resource.Resource { return &fwTagged{fwBase: fwBase{name: k.name}, kind: k, old: f.Old} })
 	}
-	return resources
+	if f.Old {
+		return append(naive, fixed...)
+	}
+	return append(naive, fwguard.Reconcile(fixed)...)
 }

@@ -38,6 +38,5 @@ func KeepIdentity(_ context.Context, prior, next *tfsdk.ResourceIdentity) (diags
 }
 
 func (t Type) sameRaw(a, b tftypes.Value) bool {
-	var first, second string
-	return tfvalue.Present(a) && tfvalue.Present(b) && a.As(&first) == nil && b.As(&second) == nil && t.same(first, second)
+	return tfvalue.Present(a) && tfvalue.Present(b) && t.same(tfvalue.Text(a), tfvalue.Text(b))
 }

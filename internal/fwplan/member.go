@@ -154,13 +154,26 @@ func KeepsState(modifier planmodifier.Describer) bool {
 	return strings.HasPrefix(ty.PkgPath(), frameworkPackages) && strings.Contains(ty.Name(), "StateForUnknown")
 }
 
-// Inert is implemented by this module's modifiers that only mark an attribute.
-type Inert interface{ ChangesNoPlan() }
+// Mark is embedded in fwguard's rules, which are plan modifiers only in name.
+type Mark struct {
+	// Pins says that the wrapper plans the attribute, as it does for DependsOn.
+	Pins bool
+}
+
+func (m Mark) mark() Mark { return m }
+
+type marked interface{ mark() Mark }
 
 // MayReplace reports whether a modifier could force a replacement.
 func MayReplace(modifier planmodifier.Describer) bool {
-	_, inert := modifier.(Inert)
-	return !inert && !KeepsState(modifier)
+	_, isRule := modifier.(marked)
+	return !isRule && !KeepsState(modifier)
+}
+
+// Plans reports whether a modifier has a say in its attribute's planned value.
+func Plans(modifier planmodifier.Describer) bool {
+	rule, isRule := modifier.(marked)
+	return !isRule || rule.mark().Pins
 }
 
 // isStock reports whether a modifier is the framework's or this module's. None of

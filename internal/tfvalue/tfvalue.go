@@ -3,6 +3,7 @@ package tfvalue
 
 import (
 	"maps"
+	"math/big"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -37,6 +38,18 @@ func Elements(v tftypes.Value) []tftypes.Value {
 	return elements
 }
 
+// Held as interfaces once: Is(tftypes.String) would allocate on every call.
+var stringType, numberType, boolType tftypes.Type = tftypes.String, tftypes.Number, tftypes.Bool
+
+// IsString reports whether ty is the type of strings.
+func IsString(ty tftypes.Type) bool { return ty.Is(stringType) }
+
+// IsNumber reports whether ty is the type of numbers.
+func IsNumber(ty tftypes.Type) bool { return ty.Is(numberType) }
+
+// IsBool reports whether ty is the type of booleans.
+func IsBool(ty tftypes.Type) bool { return ty.Is(boolType) }
+
 // IsKeyed reports whether ty is an object or a map.
 func IsKeyed(ty tftypes.Type) bool {
 	switch ty.(type) {
@@ -62,6 +75,30 @@ func With(object tftypes.Value, name string, v tftypes.Value) tftypes.Value {
 	return tftypes.NewValue(object.Type(), members)
 }
 
+// Text returns the content of a string, and "" for anything else.
+func Text(v tftypes.Value) string {
+	var s string
+	if Present(v) && IsString(v.Type()) {
+		_ = v.As(&s) // it cannot fail for this type
+	}
+	return s
+}
+
+// Number returns the content of a number, and zero for anything else.
+func Number(v tftypes.Value) *big.Float {
+	n := new(big.Float)
+	if Present(v) && IsNumber(v.Type()) {
+		_ = v.As(n) // it cannot fail for this type
+	}
+	return n
+}
+
+// True reports whether v is the boolean true.
+func True(v tftypes.Value) bool {
+	var b bool
+	return Present(v) && IsBool(v.Type()) && v.As(&b) == nil && b
+}
+
 // Matches reports whether a and b are equal, apart from the places where skip is true.
 func Matches(a, b tftypes.Value, skip func(a, b tftypes.Value) bool) bool {
 	if skip(a, b) {
@@ -78,12 +115,13 @@ func Matches(a, b tftypes.Value, skip func(a, b tftypes.Value) bool) bool {
 	case !IsSequence(a.Type()) || !IsSequence(b.Type()):
 		return a.Equal(b)
 	case isSet:
-		return sameElements(Elements(a), Elements(b), recurse)
+		return SameElements(Elements(a), Elements(b), recurse)
 	}
 	return slices.EqualFunc(Elements(a), Elements(b), recurse)
 }
 
-func sameElements(a, b []tftypes.Value, same func(a, b tftypes.Value) bool) bool {
+// SameElements reports whether two sets have the same elements, by a comparison of your own.
+func SameElements(a, b []tftypes.Value, same func(a, b tftypes.Value) bool) bool {
 	if len(a) != len(b) {
 		return false
 	}

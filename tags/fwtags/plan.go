@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -179,9 +178,5 @@ func unknownAfterUpdate(ctx context.Context, req resource.ModifyPlanRequest, pla
 }
 
 func plansItself(member fwplan.Member) bool {
-	acts := func(modifier planmodifier.Describer) bool {
-		_, inert := modifier.(fwplan.Inert)
-		return !inert
-	}
-	return member.HasDefault() || slices.ContainsFunc(member.Modifiers(), acts)
+	return member.HasDefault() || slices.ContainsFunc(member.Modifiers(), fwplan.Plans)
 }

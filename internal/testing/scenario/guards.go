@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/examples/provider/cloud"
@@ -9,10 +10,18 @@ import (
 
 // naiveAndFixed tells one story twice. The naive resource fails its last step.
 func naiveAndFixed(name, kind, failure string, steps ...Step) []Scenario {
-	naive := story(name, "example_naive_"+kind, steps...)
+	prefix := "example_"
+	if kind, isFramework := strings.CutPrefix(kind, "fw_"); isFramework {
+		return twice(name, prefix+"fw_", kind, failure, steps)
+	}
+	return twice(name, prefix, kind, failure, steps)
+}
+
+func twice(name, prefix, kind, failure string, steps []Step) []Scenario {
+	naive := story(name, prefix+"naive_"+kind, steps...)
 	last := &naive.Steps[len(steps)-1]
 	*last = Step{Config: last.Config, Fails: failure}
-	return []Scenario{naive, story(name, "example_"+kind, steps...)}
+	return []Scenario{naive, story(name, prefix+kind, steps...)}
 }
 
 func guards() []Scenario {
@@ -20,10 +29,18 @@ func guards() []Scenario {
 		vm       = `name = "vm"; `
 		small    = vm + `type = "t3.small"; `
 		group    = `name = "group"; `
+		acl      = `name = "acl"; `
+		webhook  = `name = "hook"; events = ["push", "issue"]; filter = "{ \"b\": 1, \"a\": 2 }"; `
 		replaced = "changed the planned action from Update to DeleteThenCreate"
 	)
 	field := func(name, want string) func(*cloud.Cloud) error {
 		return object("vm", func(o *cloud.Object) string { return o.Fields[name] }, want)
+	}
+	list := func(id, name string, want ...string) func(*cloud.Cloud) error {
+		return object(id, func(o *cloud.Object) []string { return o.Lists[name] }, want)
+	}
+	emptied := func(id, name string) func(*cloud.Cloud) error {
+		return func(c *cloud.Cloud) error { return c.Update(id, func(o *cloud.Object) { o.Lists[name] = nil }) }
 	}
 	return slices.Concat(
 		naiveAndFixed("update becomes a replacement", "instance", replaced,
@@ -43,7 +60,26 @@ func guards() []Scenario {
 		naiveAndFixed("known becomes unknown", "scaling_group", ".availability_zones: was known, but now unknown",
 			Step{Config: group + `availability_zones = ["zone-a"]; subnets = [unknown("subnet-a")]`, State: `{"availability_zones": ["zone-a"]}`},
 		),
+		naiveAndFixed("an unknown in a set turns out unchanged", "acl", "does not correlate",
+			Step{Config: acl + `grant {; id = "a"; }`},
+			Step{Config: acl + `note = "n"; grant {; id = unknown("a"); }`, Plans: diffcheck.Update, Cloud: list("acl", "grantees", "a")},
+		),
+		naiveAndFixed("unknown IDs that change", "acl", "does not correlate",
+			Step{Config: acl + `grant {; id = "a"; }; grant {; id = "b"; }`},
+			Step{Config: acl + `grant {; id = unknown("a"); }; grant {; id = unknown("c"); }`, Cloud: list("acl", "grantees", "a", "c")},
+		),
+		naiveAndFixed("an unknown Optional+Computed set", "acl", "does not correlate",
+			Step{Config: acl + `regions = ["north"]`},
+			Step{Config: acl + `note = "n"; regions = unknown(["south"])`, Cloud: list("acl", "regions", "south")},
+		),
+		naiveAndFixed("an API with quirks", "fw_webhook", `.note: was null, but now cty.StringVal("")`,
+			Step{Config: webhook + `secret = "s3cret"`, State: `{"note": null, "events": ["push", "issue"], "method": null, "secret": "s3cret"}`},
+		),
 		[]Scenario{
+			story("quirks hide no drift", "example_fw_webhook",
+				Step{Config: webhook},
+				Step{Config: webhook, Before: emptied("hook", "events"), Plans: diffcheck.Update, Cloud: list("hook", "events", "issue", "ping", "push")},
+			),
 			story("known values decide as before", "example_instance",
 				Step{Config: small + `host = "h-1"`},
 				Step{Config: small, Plans: diffcheck.Update},

@@ -52,9 +52,9 @@ func sets() []Scenario {
 			Step{Config: name + `rule {; name = unknown("hourly"); tags = { Tag0 = "c" }; }`, Cloud: rules("hourly:c")},
 			Step{Config: "-", Plans: diffcheck.Delete, Cloud: absent("plan")},
 		),
-		story("unknown that turns out unchanged, which no hash cures", "example_backup_plan",
+		story("unknown that turns out unchanged, which takes sdkguard.Server", "example_backup_plan",
 			Step{Config: name + `rule {; name = "a"; schedule = "1"; }; rule {; name = "b"; }`},
-			Step{Config: name + `rule {; name = "a"; schedule = unknown("1"); }; rule {; name = "c"; }`, Fails: "does not correlate"},
+			Step{Config: name + `rule {; name = "a"; schedule = unknown("1"); }; rule {; name = "c"; }`, Plans: diffcheck.Update},
 		),
 	}
 }

@@ -28,10 +28,11 @@ func (s Story) InProcess(ctx context.Context) error {
 }
 
 type teller struct {
-	story   Story
-	server  Server
-	done    int    // steps
-	applied string // the state after the last apply, as JSON
+	story    Story
+	server   Server
+	done     int    // steps
+	applied  string // the state after the last apply, as JSON
+	warnings string // of the last apply
 }
 
 func (t *teller) runUntilFailure(ctx context.Context) error {
@@ -61,13 +62,13 @@ func (t *teller) runUntilFailure(ctx context.Context) error {
 		return err
 	}
 	t.done++
-	return t.story.Steps[t.done-1].judge(t.done-1, Outcome{Err: err, State: []byte(t.applied)})
+	return t.story.Steps[t.done-1].judge(t.done-1, Outcome{Err: err, State: []byte(t.applied), Printed: t.warnings})
 }
 
 func (t *teller) convert(step Step, server Server, after func(Outcome) error) plantest.Step {
 	provider := plantest.Proto6(func() (tfprotov6.ProviderServer, error) {
 		inner, err := server()
-		return recorder{inner, &t.applied}, err
+		return recorder{inner, t}, err
 	})
 	converted := plantest.Step{Config: step.config(), Provider: &provider, Import: step.imports(), ExpectNonEmptyPlan: true}
 	if step.State != "" {
@@ -88,12 +89,18 @@ func (t *teller) convert(step Step, server Server, after func(Outcome) error) pl
 	return converted
 }
 
+// headings let a step name a failure as the CLIs do.
+var headings = map[diffcheck.Check]string{
+	diffcheck.CheckFinalPlan:   "inconsistent final plan: ",
+	diffcheck.CheckApplyResult: "inconsistent result after apply: ",
+}
+
 // failures are the findings on which a CLI would fail.
 func failures(report *plantest.Report) error {
 	var errs []error
 	for _, f := range report.Findings {
 		if !f.Tolerated && f.Check != diffcheck.CheckUnstablePlan {
-			errs = append(errs, errors.New(f.String()))
+			errs = append(errs, errors.New(headings[f.Check]+f.String()))
 		}
 	}
 	return errors.Join(errs...)
@@ -102,11 +109,17 @@ func failures(report *plantest.Report) error {
 // recorder keeps the state that an apply returns, even beside an error.
 type recorder struct {
 	tfprotov6.ProviderServer
-	applied *string
+	teller *teller
 }
 
 func (r recorder) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	resp, err := r.ProviderServer.ApplyResourceChange(ctx, req)
+	if err == nil {
+		r.teller.warnings = ""
+		for _, d := range resp.Diagnostics {
+			r.teller.warnings += d.Summary + "\n" + d.Detail + "\n"
+		}
+	}
 	if err != nil || resp.NewState == nil || !slices.ContainsFunc(resp.Diagnostics, isError) {
 		return resp, err
 	}
@@ -120,7 +133,7 @@ func (r recorder) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyR
 		return nil, err
 	}
 	state, _ := ctyjson.Marshal(value, ty) // a state that holds unknowns is none to go on from
-	*r.applied = string(state)
+	r.teller.applied = string(state)
 	return resp, nil
 }
 

@@ -51,7 +51,8 @@ type Outcome struct {
 	Err           error
 	Planned, Next map[string]diffcheck.Action
 	State         json.RawMessage
-	// Printed is what a CLI showed while it applied.
+	// Printed is what a CLI showed while it applied. In process, it is the provider's
+	// warnings from an apply that failed.
 	Printed string
 }
 

@@ -1,9 +1,11 @@
-package logscan
+package clean
 
 import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/tfsteady/tfsteady/diffcheck/logscan/internal/keyword"
 )
 
 var stamp = regexp.MustCompile(`^[\[(]?(\d{1,4}[-/](\d\d?|[A-Z][a-z]{2})[-/]\d{1,4}[T ]|[A-Z][a-z]{2} +\d\d? )?\d\d:\d\d:\d\d([.,]\d+)?( ?[AP]M)?(Z|[+-]\d\d:?\d\d)?[\])]?:?(\s|$)`)
@@ -11,13 +13,13 @@ var stamp = regexp.MustCompile(`^[\[(]?(\d{1,4}[-/](\d\d?|[A-Z][a-z]{2})[-/]\d{1
 // openings are the first words of lines, by which a prefix is recognised.
 var openings = []string{
 	"Error: Provider", "Error: Terraform", "When expanding", "When applying", "After the apply", "After applying", `Provider "`,
-	"The following problems", "Please include", "Terraform Version:", `provider "provider[`, "[ERROR] ",
+	"The following problems", "Please include", "Terraform Version:", "Error: Unexpected Identity", `provider "provider[`, "[ERROR] ",
 }
 
-func (c *cleaner) learnPrefix(line string) {
+func (c *Cleaner) learnPrefix(line string) {
 	for _, opening := range openings {
 		if i := strings.Index(line, opening); i >= 0 && i < 200 {
-			if before := strings.TrimRight(lessLevel(line[:i]), " *_`"); before != "" && !strings.HasSuffix(before, ",") {
+			if before := strings.TrimRight(withoutLevel(line[:i]), " *_`"); before != "" && !strings.HasSuffix(before, ",") {
 				c.prefix = before
 			}
 			break
@@ -27,9 +29,9 @@ func (c *cleaner) learnPrefix(line string) {
 
 var logHead = regexp.MustCompile(`(\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d\S* +)?(\[WARN\] +)?$`)
 
-// lessLevel takes Terraform's own time and level off a prefix: only the first
+// withoutLevel takes Terraform's own time and level off a prefix: only the first
 // line of a log entry has them.
-func lessLevel(prefix string) string {
+func withoutLevel(prefix string) string {
 	if prefix == "" {
 		return ""
 	}
@@ -53,11 +55,11 @@ func plainLine(line string) string {
 	return line
 }
 
-func (c *cleaner) stripPrefix(line string) string {
+func (c *Cleaner) stripPrefix(line string) string {
 	line = plainLine(line)
 	// Whatever stands before a gutter is a prefix, unless the bar is part of a value.
 	for _, g := range gutters {
-		if i := strings.Index(line, g); i >= 0 && i < 200 && !strings.Contains(line[:i], "cty.") && !hasKeyword([]byte(line[:i])) {
+		if i := strings.Index(line, g); i >= 0 && i < 200 && !strings.Contains(line[:i], "cty.") && !keyword.In([]byte(line[:i])) {
 			line = line[i+len(g):]
 		}
 	}
@@ -78,7 +80,7 @@ func (c *cleaner) stripPrefix(line string) string {
 }
 
 // stampLength spares the pattern where it can: it is the dearest step of a scan.
-func (c *cleaner) stampLength(line string) int {
+func (c *Cleaner) stampLength(line string) int {
 	i := 0
 	for i < min(len(line), len(c.stamp)) && (line[i] == c.stamp[i] || isDigit(line[i]) && isDigit(c.stamp[i])) {
 		i++
@@ -118,7 +120,7 @@ func sameShape(line, prefix string) int {
 
 // isLineNumber recognises the numbers that CI pages put on lines of their own when
 // they are copied. One alone may be the wrapped end of a value.
-func (c *cleaner) isLineNumber(line string) bool {
+func (c *Cleaner) isLineNumber(line string) bool {
 	if line = strings.TrimSpace(line); line == "" || len(line) > 7 || !isDigit(line[0]) {
 		return false
 	}
@@ -138,3 +140,5 @@ func unjoin(line string) string {
 	line = strings.ReplaceAll(strings.ReplaceAll(line, " │", "│"), "│ ", "│")
 	return strings.ReplaceAll(strings.TrimRight(line, "│"), "│", "\n")
 }
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }

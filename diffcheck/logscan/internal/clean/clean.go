@@ -1,4 +1,6 @@
-package logscan
+// Package clean undoes what terminals, CI systems, editors and other tools' logs do
+// to Terraform's output, one line at a time.
+package clean
 
 import (
 	"html"
@@ -8,8 +10,8 @@ import (
 	"unicode"
 )
 
-// cleaner undoes what terminals, CI systems and editors do to a line.
-type cleaner struct {
+// A Cleaner remembers what earlier lines have shown. The zero value is ready.
+type Cleaner struct {
 	prefix string // what stood before the last sentence's first words
 	// A JSON string that was wrapped goes on in the next line, maybe within an escape.
 	inJSON  bool
@@ -36,7 +38,8 @@ var (
 	}()
 )
 
-func (c *cleaner) appendLine(text []byte, line string) []byte {
+// AppendLine appends the cleaned line to text. It may come out as no line, or as several.
+func (c *Cleaner) AppendLine(text []byte, line string) []byte {
 	if c.isLineNumber(line) {
 		return text
 	}
@@ -49,7 +52,7 @@ func (c *cleaner) appendLine(text []byte, line string) []byte {
 	return text
 }
 
-func (c *cleaner) clean(line string) string {
+func (c *Cleaner) clean(line string) string {
 	if strings.Contains(line, `\`) {
 		line = markdown.Replace(line)
 	}

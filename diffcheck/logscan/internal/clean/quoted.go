@@ -1,4 +1,4 @@
-package logscan
+package clean
 
 import (
 	"regexp"
@@ -19,10 +19,10 @@ var (
 )
 
 // unquote takes output out of the string in which another tool carries it.
-func (c *cleaner) unquote(line string) string {
+func (c *Cleaner) unquote(line string) string {
 	if i := strings.Index(line[:min(len(line), 100)], "level="); i >= 0 && !c.inJSON {
 		if found := logfmt.FindStringSubmatch(line[i:]); found != nil {
-			line = new(cleaner).unescape(found[1])
+			line = new(Cleaner).unescape(found[1])
 		}
 	}
 	if strings.Contains(line, "%0A") && workflowCommand.MatchString(line) {
@@ -34,7 +34,7 @@ func (c *cleaner) unquote(line string) string {
 	if line != "" && (c.inJSON || isEscaped(line)) {
 		// A tool's JSON may hold Terraform's.
 		if line = c.unescape(line); strings.Contains(line, `rovider \"`) {
-			line = new(cleaner).unescape(line)
+			line = new(Cleaner).unescape(line)
 		}
 	}
 	return line
@@ -56,7 +56,7 @@ var stringEnd = strings.NewReplacer(`"}`, "\n\n", `","`, "\n\n")
 
 // unescape undoes one level of JSON quoting. It is lenient, since the JSON may be
 // cut off, wrapped or prefixed.
-func (c *cleaner) unescape(line string) string {
+func (c *Cleaner) unescape(line string) string {
 	if c.inJSON {
 		line = c.pending + c.stripPrefix(line)
 	}
