@@ -39,6 +39,8 @@ func (f Finding) adviceEntry() advice {
 		return terraformsFault
 	case f.Fault == FaultSDK && f.Check == CheckFailsWhenUnknown:
 		return sdkRefusal
+	case f.Fault == FaultSDK && f.Cause == CauseReplacementChanged:
+		return sdksReplacement
 	case f.Fault == FaultSDK && f.SDK != Framework:
 		return sdksFault
 	case f.Check == CheckInvalidIdentity && f.Cause == CauseLetterCase:
@@ -78,6 +80,12 @@ var (
 		explanation: "SDKv2 cannot represent this value faithfully while part of it is unknown; the provider's own logic plays no part.",
 		workaround:  applyAgain,
 		remedy:      "Serve the provider through sdkguard.Server. If it does so already, accept the finding in a plantest.Baseline.",
+	}
+	sdksReplacement = advice{
+		explanation: "SDKv2 sees no replacement while this value is unknown, and finds one during apply.",
+		workaround:  "Plan again, and check that you want the replacement that it now shows before you apply.",
+		remedy: "No plan can know it yet. sdkguard.Server warns of it, and with RefuseUnknownForceNew fails the plan instead of the apply. " +
+			"Or accept the finding in a plantest.Baseline.",
 	}
 	sdkRefusal = advice{
 		explanation: "The SDK's own validation rejects a value only because it is not known yet.",

@@ -18,14 +18,23 @@ import (
 //
 // The error names the path of a malformed schema, of a value that does not fit
 // it, or of a null or unknown map of blocks, on which Terraform would crash.
-func FinalPlan(s *tfjson.SchemaBlock, planned, final cty.Value) (found []Finding, err error) {
+func FinalPlan(s *tfjson.SchemaBlock, planned, final cty.Value) ([]Finding, error) {
+	schema, err := NewSchema(s)
+	if err != nil {
+		return nil, err
+	}
+	return schema.FinalPlan(planned, final)
+}
+
+// FinalPlan is the function [FinalPlan] for this schema.
+func (s *Schema) FinalPlan(planned, final cty.Value) (found []Finding, err error) {
 	defer safe.Recover(&err, "diffcheck")
-	o, v, err := loadAll(s, []string{"planned", "final"}, planned, final)
+	v, err := s.load([]string{"planned", "final"}, planned, final)
 	if err != nil {
 		return nil, err
 	}
 	c := checker{check: CheckFinalPlan}
-	c.compatibleBlock(o, v[0], v[1])
+	c.compatibleBlock(s.root, v[0], v[1])
 	return c.result()
 }
 
@@ -33,27 +42,27 @@ func FinalPlan(s *tfjson.SchemaBlock, planned, final cty.Value) (found []Finding
 // "Provider produced inconsistent result after apply". If that state holds
 // unknown values then, as in Terraform, they are the only findings. Errors are
 // as for [FinalPlan].
-func Result(s *tfjson.SchemaBlock, planned, applied cty.Value) (found []Finding, err error) {
+func Result(s *tfjson.SchemaBlock, planned, applied cty.Value) ([]Finding, error) {
+	schema, err := NewSchema(s)
+	if err != nil {
+		return nil, err
+	}
+	return schema.Result(planned, applied)
+}
+
+// Result is the function [Result] for this schema.
+func (s *Schema) Result(planned, applied cty.Value) (found []Finding, err error) {
 	defer safe.Recover(&err, "diffcheck")
-	o, v, err := loadAll(s, []string{"planned", "applied"}, planned, applied)
+	v, err := s.load([]string{"planned", "applied"}, planned, applied)
 	if err != nil {
 		return nil, err
 	}
 	c := checker{check: CheckUnknownAfterApply}
 	if c.known(v[1]); !c.failed {
 		c.check = CheckApplyResult
-		c.compatibleBlock(o, v[0], v[1])
+		c.compatibleBlock(s.root, v[0], v[1])
 	}
 	return c.result()
-}
-
-func loadAll(s *tfjson.SchemaBlock, roles []string, values ...cty.Value) (*object, []*value, error) {
-	o, err := compile(s)
-	loaded := make([]*value, len(values))
-	for i := 0; i < len(values) && err == nil; i++ {
-		loaded[i], err = load(o, "the "+roles[i]+" value", values[i])
-	}
-	return o, loaded, err
 }
 
 func (c *checker) known(v *value) {

@@ -16,14 +16,23 @@ import (
 // The error names the path of a malformed schema, of a value that does not fit
 // it, or of an input on which Terraform would crash: a null map of blocks, or a
 // null element of a nested list or map attribute that the plan changes.
-func Plan(s *tfjson.SchemaBlock, prior, config, planned cty.Value) (found []Finding, err error) {
+func Plan(s *tfjson.SchemaBlock, prior, config, planned cty.Value) ([]Finding, error) {
+	schema, err := NewSchema(s)
+	if err != nil {
+		return nil, err
+	}
+	return schema.Plan(prior, config, planned)
+}
+
+// Plan is the function [Plan] for this schema.
+func (s *Schema) Plan(prior, config, planned cty.Value) (found []Finding, err error) {
 	defer safe.Recover(&err, "diffcheck")
-	o, v, err := loadAll(s, []string{"prior", "configured", "planned"}, prior, config, planned)
+	v, err := s.load([]string{"prior", "configured", "planned"}, prior, config, planned)
 	if err != nil {
 		return nil, err
 	}
 	c := checker{check: CheckInvalidPlan}
-	c.validBlock(o, triple{v[0], v[1], v[2]})
+	c.validBlock(s.root, triple{v[0], v[1], v[2]})
 	return c.result()
 }
 

@@ -4,19 +4,30 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsteady/tfsteady/internal/ctybuild"
+	"github.com/tfsteady/tfsteady/internal/ctybuild/emptyblock"
 	"github.com/tfsteady/tfsteady/internal/safe"
 )
 
 // Propose returns the "proposed new state" that Terraform sends with a plan
 // request: the configuration, with the prior values of computed attributes that
 // it leaves null. Values keep their marks.
-func Propose(s *tfjson.SchemaBlock, prior, config cty.Value) (proposed cty.Value, err error) {
-	defer safe.Recover(&err, "diffcheck")
-	o, v, err := loadAll(s, []string{"prior", "configured"}, prior, config)
+func Propose(s *tfjson.SchemaBlock, prior, config cty.Value) (cty.Value, error) {
+	schema, err := NewSchema(s)
 	if err != nil {
 		return cty.NilVal, err
 	}
-	return proposeBlock(o, v[0], v[1]), nil
+	return schema.Propose(prior, config)
+}
+
+// Propose is the function [Propose] for this schema.
+func (s *Schema) Propose(prior, config cty.Value) (proposed cty.Value, err error) {
+	defer safe.Recover(&err, "diffcheck")
+	v, err := s.load([]string{"prior", "configured"}, prior, config)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	return proposeBlock(s.root, v[0], v[1]), nil
 }
 
 // configured is v with its own marks; what contains it is rebuilt with the rest.
@@ -34,7 +45,7 @@ func (v *value) carried() cty.Value {
 func proposeBlock(o *object, prior, config *value) cty.Value {
 	if prior.IsNull() && !config.IsNull() {
 		var l loader
-		prior = l.value(o.empty(), &value{}, &member{nesting: single, inner: o}, false)
+		prior = l.value(emptyblock.Of(o.source, o.ty), &value{}, &member{nesting: single, inner: o}, false)
 	}
 	if !config.present() {
 		return prior.carried()
@@ -118,21 +129,14 @@ func merge(m *member, prior, config *value) cty.Value {
 
 // rebuilt returns a collection of v's kind with other members.
 func (v *value) rebuilt(members []cty.Value) cty.Value {
+	if v.keys == nil {
+		return ctybuild.Sequence(v.Type(), members)
+	}
 	entries := make(map[string]cty.Value, len(v.keys))
 	for i, k := range v.keys {
 		entries[k] = members[i]
 	}
-	switch ty := v.Type(); {
-	case ty.IsSetType():
-		return cty.SetVal(members)
-	case ty.IsListType():
-		return cty.ListVal(members)
-	case ty.IsTupleType():
-		return cty.TupleVal(members)
-	case ty.IsMapType():
-		return cty.MapVal(entries)
-	}
-	return cty.ObjectVal(entries)
+	return ctybuild.Keyed(v.Type(), entries)
 }
 
 // setMatcher hands each configured element the first unused prior one that could

@@ -27,6 +27,7 @@ const (
 type object struct {
 	members []*member // by name
 	ty      cty.Type
+	source  *tfjson.SchemaBlock
 	dynamic bool // it has a dynamic type somewhere inside
 }
 
@@ -44,13 +45,12 @@ type member struct {
 func (m *member) isObject() bool { return m.nesting == single || m.nesting == group }
 
 // ImpliedType returns the type of the values that fit s.
-func ImpliedType(s *tfjson.SchemaBlock) (ty cty.Type, err error) {
-	defer safe.Recover(&err, "diffcheck")
-	o, err := compile(s)
+func ImpliedType(s *tfjson.SchemaBlock) (cty.Type, error) {
+	schema, err := NewSchema(s)
 	if err != nil {
 		return cty.NilType, err
 	}
-	return o.ty, nil
+	return schema.ImpliedType(), nil
 }
 
 func compile(s *tfjson.SchemaBlock) (*object, error) {
@@ -76,7 +76,8 @@ func (c *compiler) object(attrs map[string]*tfjson.SchemaAttribute, blocks map[s
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(attrs)), maps.Keys(blocks))
 	slices.Sort(names)
-	o, types := &object{}, make(map[string]cty.Type, len(names))
+	o := &object{source: &tfjson.SchemaBlock{Attributes: attrs, NestedBlocks: blocks}}
+	types := make(map[string]cty.Type, len(names))
 	for _, name := range names {
 		c.path = append(c.path, name)
 		m := &member{name: cty.NormalizeString(name)}
@@ -159,29 +160,4 @@ func (m *member) wrap() error {
 		return fmt.Errorf("unknown nesting mode %q", m.nesting)
 	}
 	return nil
-}
-
-// empty is the object of a block in which nothing is set.
-func (o *object) empty() cty.Value {
-	attrs := make(map[string]cty.Value, len(o.members))
-	for _, m := range o.members {
-		v := cty.NullVal(m.ty)
-		switch {
-		case !m.isBlock || m.nesting == single:
-		case m.nesting == group:
-			v = m.inner.empty()
-		case m.inner.dynamic && m.nesting == list:
-			v = cty.EmptyTupleVal
-		case m.inner.dynamic:
-			v = cty.EmptyObjectVal
-		case m.nesting == list:
-			v = cty.ListValEmpty(m.inner.ty)
-		case m.nesting == set:
-			v = cty.SetValEmpty(m.inner.ty)
-		default:
-			v = cty.MapValEmpty(m.inner.ty)
-		}
-		attrs[m.name] = v
-	}
-	return cty.ObjectVal(attrs)
 }

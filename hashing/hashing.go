@@ -15,7 +15,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/tfsteady/tfsteady/internal/hashprobe"
+	"github.com/tfsteady/tfsteady/hashing/internal/probe"
 )
 
 // Resource returns the hash function for a set of the blocks that r describes.
@@ -49,7 +49,7 @@ func setFunc(elem any, opts []Option) schema.SchemaSetFunc {
 	root := &node{source: elem, opts: o, root: true}
 	return func(v any) (code int) {
 		defer settle(&code)
-		if p, ok := v.(*hashprobe.Probe); ok && p != nil {
+		if p, ok := v.(*probe.Probe); ok && p != nil {
 			o.describe(root, p)
 			return 0
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsteady/tfsteady/internal/hashprobe"
+	"github.com/tfsteady/tfsteady/hashing/internal/probe"
 )
 
 // An Option changes what counts in a hash. [Rewrite] applies first, then [Omit]
@@ -69,7 +69,7 @@ func collect(opts []Option) *options {
 	return o
 }
 
-func (o *options) describe(root *node, p *hashprobe.Probe) {
+func (o *options) describe(root *node, p *probe.Probe) {
 	for _, path := range slices.Sorted(maps.Keys(o.omit)) {
 		if root.find(path) == nil {
 			p.Unused = append(p.Unused, fmt.Sprintf("Omit(%q) names no attribute", path))

@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"encoding/json"
 	"io"
+	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/printable"
 )
 
 // jsonPrinter streams, since a debug log may hold millions of findings. Its
@@ -19,15 +21,17 @@ type jsonPrinter struct {
 func (p *jsonPrinter) add(f diffcheck.Finding) {
 	separator := ","
 	if !p.started {
-		p.started, separator = true, "{\"findings\":[\n"
+		separator = "{\"findings\":[\n"
 	}
-	_, _ = p.out.WriteString(separator)
-	encoder := json.NewEncoder(p.out)
+	p.started = true
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(struct {
+	_ = encoder.Encode(struct { // it has only strings and booleans
 		diffcheck.Finding
 		Advice diffcheck.Advice `json:"advice"`
-	}{f, f.Advice()})
+	}{Finding: f, Advice: f.Advice()})
+	_, _ = p.out.WriteString(separator + printable.JSON(line.String()))
 }
 
 func (p *jsonPrinter) headingOnly(input string) {

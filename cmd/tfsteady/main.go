@@ -1,11 +1,11 @@
-// Command tfsteady explains Terraform's and OpenTofu's consistency errors: what
-// changed, why, whose fault it is, and how to fix it.
+// Command tfsteady finds and explains Terraform's and OpenTofu's consistency errors:
+// what changed, why, whose fault it is, and how to fix it.
 //
+//	tfsteady sweep [FLAGS] BINARY
 //	tfsteady explain [-json] [FILE...]
 package main
 
 import (
-	"bufio"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,22 +15,41 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/diffcheck/logscan"
 	"github.com/tfsteady/tfsteady/internal/printable"
 )
 
 const usage = `Usage:
+  tfsteady sweep [FLAGS] BINARY
   tfsteady explain [-json] [FILE...]
   tfsteady version
+
+sweep looks for inconsistent plans in a provider's binary. It only validates and
+plans, with no network and none of your environment.
+
+  -json                   print the report as JSON
+  -resources a,b*         sweep only these types
+  -shard 2/8              sweep only the second of eight shares, in a CI matrix
+  -provider-config FILE   configure the provider with this provider block
+  -configs DIR            also start from the resource blocks of these .tf files
+  -example KEY=VALUE      a valid value for TYPE.PATH, or for a bare name; repeatable
+  -state FILE             also plan updates from this terraform.tfstate; repeatable
+  -baseline FILE          accept the findings that this file holds
+  -update-baseline        write what is found to that file, and keep other resources' lines
+  -seed N                 vary the random part (default 0)
+  -budget N               requests for each resource (default 3000)
+  -timeout DURATION       time for each resource (default 3m)
+  -parallelism N          resources at once, each with its own process (default: up to 4)
+  -env KEY=VALUE          give the provider an environment variable; repeatable
+  -allow-network          let the provider reach the network; needed outside Linux
 
 explain reads Terraform or OpenTofu output, as it was pasted, and explains each
 "inconsistent final plan", "inconsistent result after apply", "invalid plan" or
 "diffs didn't match during apply" in it. With no FILE, or -, it reads standard input.
 
-  -json  print {"findings":[...]} with every finding, in input order
+  -json                   print {"findings":[...]} with every finding, in input order
 
-Exit status: 0 for no findings, 1 for findings, 2 for an error.
+Exit status: 0 for no findings, 1 for findings, 2 for an error. For sweep, tolerated and
+accepted findings do not count, and a resource that was not covered does.
 `
 
 const (
@@ -44,10 +63,14 @@ type terminal struct {
 	in       io.Reader
 	out, err io.Writer
 	colour   bool
+	// redraws says that a line on err can be written over.
+	redraws bool
 }
 
 func main() {
-	os.Exit(terminal{os.Stdin, os.Stdout, os.Stderr, takesColour(os.Stdout)}.run(os.Args[1:]))
+	t := terminal{in: os.Stdin, out: os.Stdout, err: os.Stderr, colour: takesColour(os.Stdout)}
+	t.redraws = isatty.IsTerminal(os.Stderr.Fd()) && os.Getenv("TERM") != "dumb"
+	os.Exit(t.run(os.Args[1:]))
 }
 
 func takesColour(out *os.File) bool {
@@ -72,6 +95,8 @@ func (t terminal) run(args []string) int {
 		return exitError
 	}
 	switch args[0] {
+	case "sweep":
+		return t.sweep(args[1:])
 	case "explain":
 		return t.explain(args[1:])
 	case "-h", "-help", "--help", "help":
@@ -86,77 +111,27 @@ func (t terminal) run(args []string) int {
 	return t.fail(fmt.Errorf("unknown command %q: see tfsteady -h", args[0]))
 }
 
-// printer is one of the two output formats.
-type printer interface {
-	add(diffcheck.Finding)
-	headingOnly(input string)
-	finish()
-}
-
-func (t terminal) explain(args []string) int {
-	flags := flag.NewFlagSet("explain", flag.ContinueOnError)
+// parse returns the arguments that are no flags. Flags may follow them, up to a "--".
+func parse(flags *flag.FlagSet, args []string) (rest []string, _ error) {
 	flags.SetOutput(io.Discard)
-	asJSON := flags.Bool("json", false, "")
-	var files []string
 	for len(args) > 0 {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-			return t.print(usage)
-		} else if err != nil {
-			return t.fail(fmt.Errorf("%w: see tfsteady -h", err))
+		if err := flags.Parse(args); err != nil {
+			return nil, err
 		}
-		// Flags may follow a file name, up to a "--".
 		n := min(1, flags.NArg())
 		if read := len(args) - flags.NArg(); read > 0 && args[read-1] == "--" {
 			n = flags.NArg()
 		}
-		files, args = append(files, flags.Args()[:n]...), flags.Args()[n:]
+		rest = append(rest, flags.Args()[:n]...)
+		args = flags.Args()[n:]
 	}
-	if len(files) == 0 {
-		files = []string{"-"}
-	}
-	out := bufio.NewWriter(t.out)
-	var p printer = &textPrinter{out: out, colour: t.colour}
-	if *asJSON {
-		p = &jsonPrinter{out: out, notes: t.err}
-	}
-	status := exitNone
-	for _, name := range files {
-		status = max(status, t.scan(name, p))
-	}
-	// "No findings" would mislead when nothing could be read.
-	if text, ok := p.(*textPrinter); !ok || status != exitError || len(text.groups)+len(text.notes) > 0 {
-		p.finish()
-	}
-	if err := out.Flush(); err != nil {
-		return t.fail(err)
-	}
-	return status
+	return rest, nil
 }
 
-func (t terminal) scan(name string, p printer) (status int) {
-	in := t.in
-	if name == "-" {
-		name = "standard input"
-	} else {
-		file, err := os.Open(name)
-		if err != nil {
-			return t.fail(err)
-		}
-		defer func() { _ = file.Close() }() // it was only read
-		in = file
+// misused answers an error of parse, which may only be a call for help.
+func (t terminal) misused(err error) int {
+	if errors.Is(err, flag.ErrHelp) {
+		return t.print(usage)
 	}
-	for f, err := range logscan.ScanReport(in) {
-		switch {
-		case errors.Is(err, logscan.ErrHeadingOnly):
-			p.headingOnly(name)
-		case err != nil:
-			status = t.fail(fmt.Errorf("%s: %w", name, err))
-		case f.Drift:
-			p.add(f.Redacted())
-		default:
-			p.add(f.Redacted())
-			status = max(status, exitFindings)
-		}
-	}
-	return status
+	return t.fail(fmt.Errorf("%w: see tfsteady -h", err))
 }

@@ -1,34 +1,36 @@
-// Package plantest plays Terraform's part in process, so that go test can plan
-// and apply with unknown values, and needs no CLI.
+// Package plantest plays Terraform's part, so that go test can plan and apply with
+// unknown values, and needs no CLI.
 //
 // [Run] and [Test] take a provider through scenarios written in HCL. [Sweep]
 // needs no scenarios and no cloud account: it generates configurations from the
-// schema and only plans.
+// schema and only plans. The provider runs in process, from [Proto5] or [Proto6],
+// or as a [Binary].
 //
 // While they run, lines of the standard logger that carry a level such as
 // [DEBUG] are dropped, unless TF_LOG is set. A panic in a provider's request is
-// recovered; one in a goroutine that the provider starts cannot be.
+// recovered; one in a goroutine that the provider starts is survived only by a Binary.
 package plantest
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/tfsteady/tfsteady/internal/client"
+	"github.com/tfsteady/tfsteady/internal/client/binary"
 )
 
 // Provider is a provider under test. It may be shared by parallel tests.
 type Provider struct{ *source }
 
 type source struct {
-	factory func() (*server, error)
-	replans int
-
-	mu      sync.Mutex
-	schemas *schemas
+	starter     *client.Source
+	replans     int
+	eachUnknown bool
+	binary      binary.Provider
 }
 
 // An Option adjusts how a [Provider] is driven.
@@ -38,62 +40,82 @@ type Option func(*source)
 // The default is 1, and 0 turns that check off.
 func Replans(n int) Option { return func(s *source) { s.replans = n } }
 
+// EachUnknown makes [Run] and [Test] run a scenario once more for each argument of its
+// resources, with that one unknown at plan. A finding's Trigger names the argument.
+//
+// It multiplies the calls of the API. Before each further run, what the last one has
+// created is destroyed. Those runs call each step's Before, and not its After.
+func EachUnknown() Option { return func(s *source) { s.eachUnknown = true } }
+
+// Env gives a [Binary] environment variables, each as KEY=VALUE. It gets none of the test's own.
+func Env(variables ...string) Option {
+	return func(s *source) { s.binary.Env = append(s.binary.Env, variables...) }
+}
+
+// AllowNetwork lets a [Binary] keep the network during a sweep, where validation and
+// planning may call real APIs. Without it, a sweep needs Linux's network namespaces.
+func AllowNetwork() Option { return func(s *source) { s.binary.AllowNetwork = true } }
+
 // Proto5 wraps a factory for protocol 5. Each call of it must yield a fresh server.
 func Proto5(factory func() (tfprotov5.ProviderServer, error), opts ...Option) Provider {
-	return newProvider(factory, fromV5, opts)
+	return inProcess(factory, client.FromV5, opts)
 }
 
 // Proto6 wraps a factory for protocol 6. Each call of it must yield a fresh server.
 func Proto6(factory func() (tfprotov6.ProviderServer, error), opts ...Option) Provider {
-	return newProvider(factory, fromV6, opts)
+	return inProcess(factory, client.FromV6, opts)
 }
 
-func newProvider[S comparable](factory func() (S, error), adapt func(S) *server, opts []Option) Provider {
-	s := &source{replans: 1, factory: func() (*server, error) {
-		if factory == nil {
-			return nil, errors.New("it is nil")
-		}
-		var none S
-		raw, err := factory()
-		if err != nil {
-			return nil, err
-		} else if raw == none {
-			return nil, errors.New("it returned no server")
-		}
-		return adapt(raw), nil
-	}}
+// Binary is a provider's executable, for protocol 5 or 6. It runs with an empty home, no
+// standard input and no environment but that of [Env]. [Sweep] also takes its network
+// away. If it dies, that is a crash of the request in hand, and it is started again.
+func Binary(path string, opts ...Option) Provider {
+	s := newSource(opts)
+	s.binary.Path = path
+	s.starter = &client.Source{Start: s.binary.Start}
+	return Provider{s}
+}
+
+func newSource(opts []Option) *source {
+	s := &source{replans: 1}
 	for _, opt := range opts {
 		if opt != nil {
 			opt(s)
 		}
 	}
-	return Provider{s}
+	return s
 }
 
-// start returns a fresh, unconfigured instance of the provider.
-func (s *source) start(ctx context.Context) (*instance, error) {
-	if s == nil {
-		return nil, errors.New("the Provider is the zero value: make one with Proto5 or Proto6")
-	}
-	srv, err := guarded(ctx, "the provider's factory", s.factory)
-	if err != nil {
-		return nil, fmt.Errorf("the provider's factory: %w", err)
-	}
-	s.mu.Lock()
-	known := s.schemas
-	s.mu.Unlock()
-	// As in Terraform, a server is asked for its schema unless it says that it need not be.
-	if known == nil || !known.optional {
-		resp, err := call(ctx, "GetProviderSchema", srv.schema, &tfprotov6.GetProviderSchemaRequest{})
+func inProcess[S comparable](factory func() (S, error), adapt func(S) *client.Server, opts []Option) Provider {
+	build := func() (*client.Server, error) {
+		if factory == nil {
+			return nil, errors.New("it is nil")
+		}
+		server, err := factory()
 		if err != nil {
 			return nil, err
 		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.schemas == nil {
-			s.schemas = newSchemas(resp)
+		var none S
+		if server == none {
+			return nil, errors.New("it returned no server")
 		}
-		known = s.schemas
+		return adapt(server), nil
 	}
-	return &instance{srv, known}, nil
+	s := newSource(opts)
+	s.starter = &client.Source{Start: func(ctx context.Context, _ client.Purpose) (*client.Server, error) {
+		server, err := client.Guarded(ctx, "the provider's factory", build)
+		if err != nil {
+			return nil, fmt.Errorf("the provider's factory: %w", err)
+		}
+		return server, nil
+	}}
+	return Provider{s}
+}
+
+// settings are those of the zero Provider too, whose nil starter gives the error.
+func (p Provider) settings() source {
+	if p.source == nil {
+		return source{}
+	}
+	return *p.source
 }

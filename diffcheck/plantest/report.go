@@ -1,21 +1,30 @@
 package plantest
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/internal/printable"
 )
 
-// A Finding is an inconsistency and the way to it. Its Address is TYPE.NAME.
+// A Finding is an inconsistency and the way to it. Its Address is TYPE.NAME, with the
+// instance's key if it has one.
+//
+// Its Message, Steps and PriorState are as they were, secrets included. Whatever this
+// package prints or encodes of it is redacted.
 type Finding struct {
 	diffcheck.Finding
+	// Trigger names the unknown that sets it off, such as ".placement". Several are joined
+	// by " and " or " or ". For a crash that needs none, it names what must be set.
+	Trigger string `json:"trigger,omitempty"`
 	// Steps reproduce it under [Run]: with InventedState, only if Read writes such a
 	// state. An unstable plan recurs by chance, and often shows as a perpetual diff.
 	Steps []Step `json:"steps"`
-	// Reproduction is Steps for people, without the values of sensitive attributes.
+	// Reproduction is Steps for people, with placeholders for secrets.
 	Reproduction string `json:"reproduction"`
 	// InventedState marks a finding of a sweep that rests on a state that it made
 	// up, and that the provider's Read might never write.
@@ -25,46 +34,43 @@ type Finding struct {
 	PriorState *State `json:"prior_state,omitempty"`
 	// Accepted marks a finding that a [Baseline] holds.
 	Accepted bool `json:"accepted,omitempty"`
+
+	// RedactedSteps and RedactedPriorState are what JSON has in place of Steps and PriorState.
+	RedactedSteps      []Step `json:"-"`
+	RedactedPriorState *State `json:"-"`
+}
+
+// MarshalJSON encodes the finding without its secrets.
+func (f Finding) MarshalJSON() ([]byte, error) {
+	type fields Finding // without this method
+	shown := fields(f)
+	shown.Finding = f.Redacted()
+	shown.PriorState = cmp.Or(f.RedactedPriorState, f.PriorState)
+	if f.RedactedSteps != nil {
+		shown.Steps = f.RedactedSteps
+	}
+	return json.Marshal(shown)
 }
 
 func (f Finding) counts() bool { return !f.Tolerated && !f.Accepted }
 
-// Explain describes the finding for people, redacted: where and what, the cause,
-// the remedy and the reproduction. The wording may change.
-func (f Finding) Explain() string {
-	var b strings.Builder
-	field := func(name, text string) {
-		if text != "" {
-			fmt.Fprintf(&b, "\n  %-7s %s", name+":", strings.ReplaceAll(printable.Block(text), "\n", "\n          "))
-		}
-	}
-	b.WriteString(f.headline())
-	field("detail", f.Detail)
-	switch why := f.Advice().Explanation; {
-	case f.Cause != "":
-		field("cause", string(f.Cause)+": "+why)
-	case f.Fault == "" && f.Check != diffcheck.CheckCrash && f.Check != diffcheck.CheckFailsWhenUnknown:
-		field("cause", "not settled: "+why)
-	default:
-		field("cause", why)
-	}
-	field("fault", string(f.Fault))
-	field("remedy", f.Advice().Remedy)
-	if f.InventedState {
-		field("note", "The prior state is invented: check that Read can write it.")
-	}
-	field("steps", f.Reproduction)
-	return b.String()
-}
-
-func (f Finding) headline() string {
-	return printable.Line(fmt.Sprintf("%s: %s: %s", f.Address, f.Check, f.Redacted()))
-}
-
 // A Skip is a resource that a sweep did not cover, or not fully.
 type Skip struct {
 	Resource string `json:"resource"`
-	Reason   string `json:"reason"`
+	// Reason ends in the remedy, if there is one.
+	Reason string `json:"reason"`
+	// Partial marks a resource that was covered in part, and not cut off by a timeout.
+	// Any other fails [Report.Err], unless it is Accepted by a [Baseline].
+	Partial  bool `json:"partial,omitempty"`
+	Accepted bool `json:"accepted,omitempty"`
+}
+
+func (s Skip) counts() bool { return !s.Partial && !s.Accepted }
+
+// A Warning is one that the provider gave during a run.
+type Warning struct {
+	Address string `json:"address"`
+	Text    string `json:"text"`
 }
 
 // Report is the result of a run or a sweep.
@@ -79,11 +85,19 @@ type Report struct {
 	Checked int `json:"checked"`
 	// Incomplete marks a report that came with an error.
 	Incomplete bool `json:"incomplete,omitempty"`
+
+	Warnings []Warning `json:"warnings,omitempty"`
+	// Swept lists the resource types that a sweep has finished with, covered or not.
+	Swept []string `json:"swept,omitempty"`
+	// Stale lists the lines of the baseline that no longer match anything.
+	Stale []string `json:"stale,omitempty"`
+	// Unread lists the files of SweepOptions.Configs that do not parse, each with the reason.
+	Unread []string `json:"unread,omitempty"`
 }
 
-// Err lists the findings that count, addressed and redacted: those that are
-// neither tolerated nor accepted. It is also an error if nothing was checked, or
-// if the report is incomplete.
+// Err lists what counts, addressed and redacted: the findings that are neither tolerated
+// nor accepted, and the resources that a sweep did not cover or finish. It is also an
+// error if nothing was checked, or if the report is incomplete.
 func (r *Report) Err() error {
 	if r == nil {
 		return errors.New("plantest: nothing was checked")
@@ -91,40 +105,25 @@ func (r *Report) Err() error {
 	var errs []error
 	for _, f := range r.Findings {
 		if f.counts() {
-			errs = append(errs, errors.New(f.headline()))
+			errs = append(errs, errors.New(headline(f.Redacted())))
 		}
 	}
+	isAccepted := slices.ContainsFunc(r.Skipped, func(s Skip) bool { return s.Accepted })
 	switch {
 	case r.Incomplete:
 		errs = append(errs, errors.New("plantest: an error ended the check"))
-	case r.Checked == 0 && len(r.Findings) == 0:
+	case r.Checked == 0 && len(r.Findings) == 0 && !isAccepted:
 		errs = append(errs, errors.New("plantest: nothing was checked"))
-		for _, s := range r.Skipped {
+	}
+	uncovered := 0
+	for _, s := range r.Skipped {
+		if s.counts() {
+			uncovered++
 			errs = append(errs, errors.New(printable.Line(s.Resource+": "+s.Reason)))
 		}
 	}
+	if uncovered > 0 {
+		errs = append(errs, fmt.Errorf("plantest: %s not covered: see to that, or accept it in the baseline", count(uncovered, "resource is", "resources are")))
+	}
 	return errors.Join(errs...)
-}
-
-// String explains each finding that counts, and lists what was skipped.
-func (r *Report) String() string {
-	if r == nil {
-		return "nothing was checked"
-	}
-	var b strings.Builder
-	counted := 0
-	for _, f := range r.Findings {
-		if f.counts() {
-			counted++
-			b.WriteString(f.Explain() + "\n\n")
-		}
-	}
-	for _, s := range r.Skipped {
-		fmt.Fprintf(&b, "skipped %s\n", printable.Line(s.Resource+": "+s.Reason))
-	}
-	for _, path := range r.Untried {
-		fmt.Fprintf(&b, "found no valid way to set %s\n", printable.Line(path))
-	}
-	fmt.Fprintf(&b, "%d checked, %d skipped; %d findings, and %d more tolerated or accepted", r.Checked, len(r.Skipped), counted, len(r.Findings)-counted)
-	return b.String()
 }

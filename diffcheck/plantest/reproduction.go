@@ -4,17 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
-	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/tfsteady/tfsteady/internal/config"
+	"github.com/tfsteady/tfsteady/internal/redact"
+	"github.com/tfsteady/tfsteady/internal/tfschema"
 )
 
-// reproduction writes the steps out. shown holds their redacted HCL, made on demand.
-func reproduction(steps []Step, shown []func() string) string {
+// reproduction writes out steps that are redacted already.
+func reproduction(steps []Step) string {
 	var b strings.Builder
 	for i, step := range steps {
 		fmt.Fprintf(&b, "# step %d\n", i+1)
@@ -30,84 +28,38 @@ func reproduction(steps []Step, shown []func() string) string {
 		for _, address := range slices.Sorted(maps.Keys(step.State)) {
 			fmt.Fprintf(&b, "# starting from a given state of %s\n", address)
 		}
-		b.WriteString(shown[i]() + "\n")
+		b.WriteString(strings.TrimSpace(step.Config) + "\n")
 	}
 	return strings.TrimSpace(b.String())
 }
 
-// withoutSecrets replaces the expression of each sensitive attribute, and of the
-// locals that those lead to.
-func withoutSecrets(config string, s *schemas) string {
-	file, diags := hclsyntax.ParseConfig([]byte(config), "", hcl.InitialPos)
-	if diags.HasErrors() {
-		return ""
+// redactedStep leaves everything out if the provider has not even given its schemas.
+func redactedStep(step Step, schemas *tfschema.Provider, masks *redact.Masks) Step {
+	shown := step
+	shown.Config, shown.Import, shown.State = "", nil, nil
+	if schemas == nil {
+		return shown
 	}
-	var secrets []hclsyntax.Expression
-	locals := map[string]hclsyntax.Expression{}
-	for _, b := range file.Body.(*hclsyntax.Body).Blocks {
-		schemaOf := s.provider
-		switch b.Type {
-		case "locals":
-			for name, a := range b.Body.Attributes {
-				locals[name] = a.Expr
-			}
-			continue
-		case "resource":
-			schemaOf = s.resources[b.Labels[0]]
-		}
-		if of, err := schemaOf(); err == nil {
-			secrets = append(secrets, secretsIn(b.Body, of.block)...)
-		}
+	shown.Config = masks.HCL(step.Config, schemas)
+	shown.Import = maps.Clone(step.Import)
+	for address, id := range step.Import {
+		shown.Import[address] = masks.Text(id)
 	}
-	for i := 0; i < len(secrets); i++ {
-		for _, t := range secrets[i].Variables() {
-			if name, ok := t[min(1, len(t)-1)].(hcl.TraverseAttr); ok && t.RootName() == "local" && locals[name.Name] != nil {
-				secrets = append(secrets, locals[name.Name])
-				delete(locals, name.Name)
-			}
-		}
+	shown.State = maps.Clone(step.State)
+	for _, address := range slices.Sorted(maps.Keys(step.State)) {
+		state := step.State[address]
+		shown.State[address] = State{JSON: masks.State(state.JSON, schemaAt(address, schemas)), Version: state.Version}
 	}
-	slices.SortFunc(secrets, func(a, b hclsyntax.Expression) int { return b.Range().Start.Byte - a.Range().Start.Byte })
-	for _, e := range secrets {
-		placeholder := strconv.Quote(hiddenValue)
-		if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "unknown" {
-			placeholder = "unknown(" + placeholder + ")"
-		}
-		config = config[:e.Range().Start.Byte] + placeholder + config[e.Range().End.Byte:]
-	}
-	return strings.TrimSpace(string(hclwrite.Format([]byte(strings.ReplaceAll(config, "\r\n", "\n")))))
+	return shown
 }
 
-func secretsIn(body *hclsyntax.Body, block *tfjson.SchemaBlock) (secrets []hclsyntax.Expression) {
-	for name, a := range body.Attributes {
-		if holdsSecret(block.Attributes[name]) {
-			secrets = append(secrets, a.Expr)
-		}
+// schemaAt is nil for an address that the step has refused.
+func schemaAt(text string, schemas *tfschema.Provider) *tfschema.Schema {
+	address, err := config.ParseAddress(text)
+	lazy := config.SchemaOf(schemas, address)
+	if err != nil || lazy == nil {
+		return nil
 	}
-	for _, b := range body.Blocks {
-		if n := block.NestedBlocks[b.Type]; n != nil {
-			secrets = append(secrets, secretsIn(b.Body, n.Block)...)
-		} else if b.Type == "dynamic" && len(b.Labels) == 1 && block.NestedBlocks[b.Labels[0]] != nil {
-			var inner []hclsyntax.Expression
-			for _, content := range b.Body.Blocks {
-				inner = append(inner, secretsIn(content.Body, block.NestedBlocks[b.Labels[0]].Block)...)
-			}
-			usesIterator := slices.ContainsFunc(inner, func(e hclsyntax.Expression) bool { return len(e.Variables()) > 0 })
-			if forEach := b.Body.Attributes["for_each"]; forEach != nil && usesIterator {
-				inner = append(inner, forEach.Expr)
-			}
-			secrets = append(secrets, inner...)
-		}
-	}
-	return secrets
-}
-
-func holdsSecret(a *tfjson.SchemaAttribute) bool {
-	if a == nil {
-		return false
-	}
-	if n := a.AttributeNestedType; n != nil && slices.ContainsFunc(slices.Collect(maps.Values(n.Attributes)), holdsSecret) {
-		return true
-	}
-	return a.Sensitive || a.WriteOnly
+	schema, _ := lazy() // it is nil beside an error
+	return schema
 }

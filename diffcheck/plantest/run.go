@@ -1,28 +1,26 @@
 package plantest
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/apply"
+	"github.com/tfsteady/tfsteady/internal/client"
 	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/tfschema"
 )
 
 // A Step is one terraform apply: it validates, upgrades and refreshes the state,
 // plans, plans again with the values known, applies, and plans once more.
 type Step struct {
-	// Config is HCL with provider, resource and locals blocks. In it, unknown(v) is
-	// unknown at plan and v at apply. A resource that it lacks is deleted.
+	// Config is the HCL of a root module. In it, unknown(v) is unknown at plan and v
+	// at apply. A resource that it lacks is deleted.
 	Config string `json:"config"`
 	// Provider, if set, is the provider from this step on, as after an upgrade.
 	Provider *Provider `json:"-"`
@@ -34,8 +32,8 @@ type Step struct {
 	Before func() error `json:"-"`
 	// After runs last, if the apply passed. Its error ends the run.
 	After func(Outcome) error `json:"-"`
-	// ExpectNonEmptyPlan keeps a change in the last plan from being a perpetual
-	// diff. It is not needed for a change that timestamp() causes.
+	// ExpectNonEmptyPlan keeps a change in the last plan from being a finding.
+	// It is not needed for a change that timestamp() causes.
 	ExpectNonEmptyPlan bool `json:"expect_non_empty_plan,omitempty"`
 }
 
@@ -45,20 +43,14 @@ type State struct {
 	Version int64  `json:"version"` // its "schema_version"
 }
 
-func (s State) check() error {
-	var attributes map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(s.JSON), &attributes); err != nil || attributes == nil {
-		return fmt.Errorf("not a JSON object: %w", cmp.Or(err, errors.New("it is null")))
-	}
-	return nil
-}
-
-// Outcome is what a step did. The maps are by address.
+// Outcome is what a step did. The maps are by address, such as acme_thing.a[0] or data.acme_zone.a.
 type Outcome struct {
 	// Planned and Next are the actions other than NoOp in the first and the last plan.
 	Planned, Next map[string]diffcheck.Action
 	// State is as the apply left it.
 	State map[string]cty.Value
+	// Outputs has the value of each output block, by name.
+	Outputs map[string]cty.Value
 }
 
 // Run takes the provider through the steps, on one state. It configures the
@@ -69,35 +61,36 @@ type Outcome struct {
 // means that the check could not run: bad HCL, a cancelled context, or an error
 // diagnostic of the provider. The report is never nil.
 func Run(ctx context.Context, p Provider, steps ...Step) (*Report, error) {
-	defer silence()()
-	life, end := context.WithCancel(ctx)
-	defer end()
-	r := &run{life: life, source: p.source, report: &Report{}}
-	for i, step := range steps {
-		r.steps = steps[:i+1]
-		err := r.step(ctx, step, fmt.Sprintf("step%d.tf", i+1))
-		if errors.Is(err, errStopped) {
-			break
-		} else if err != nil {
-			r.report.Incomplete = true
-			return r.report, fmt.Errorf("plantest: step %d: %w", i+1, err)
-		}
+	defer client.Silence()()
+	report := &Report{}
+	plain := &scenario{provider: p, steps: steps}
+	err := plain.run(ctx)
+	plain.addTo(report)
+	if err == nil && wantsEachUnknown(p, steps) {
+		err = runEachUnknown(ctx, plain, report)
 	}
-	return r.report, nil
+	if err != nil && !errors.Is(err, apply.ErrStopped) {
+		report.Incomplete = true
+		return report, fmt.Errorf("plantest: %w", err)
+	}
+	return report, nil
 }
 
-// Test is [Run] for a test, which it fails on an error or on any finding that
-// counts. It prints each with its cause, its remedy and the HCL that reproduces it.
+// Test is [Run] for a test, which it fails on an error or on any finding that counts. It
+// prints each fault with its cause, its remedy and the HCL that reproduces it, and logs
+// the provider's warnings.
 func Test(t testing.TB, p Provider, steps ...Step) {
 	t.Helper()
 	// Not t.Context, which has ended by the time a Cleanup function runs.
 	report, err := Run(context.Background(), p, steps...)
-	for _, f := range report.Findings {
-		if f.counts() {
-			t.Errorf("%s", f.Explain())
-		}
+	entries := report.entries()
+	if len(entries) > 0 {
+		// A warning may well say what the error beside it does not.
+		t.Errorf("%s", paragraphs(slices.Concat(entries, report.warningLines())))
+	} else if len(report.Warnings) > 0 {
+		t.Logf("%s", paragraphs(report.warningLines()))
 	}
-	if err == nil && !slices.ContainsFunc(report.Findings, Finding.counts) {
+	if err == nil && len(entries) == 0 {
 		err = report.Err()
 	}
 	if err != nil {
@@ -105,138 +98,85 @@ func Test(t testing.TB, p Provider, steps ...Step) {
 	}
 }
 
-// errStopped ends a run whose reason for ending is among the findings.
-var errStopped = errors.New("stopped by a finding")
+// A scenario is one run of some steps.
+type scenario struct {
+	provider Provider
+	steps    []Step
+	engine   apply.Run
 
-// run is what lasts from step to step.
-type run struct {
-	life    context.Context // for configuring: SDKv2 keeps a goroutine until it ends
-	source  *source
-	steps   []Step
-	report  *Report
-	state   []*stored // each after those it needs
-	seen    map[diffcheck.Finding]bool
-	shown   []func() string // each step's HCL, without sensitive values
-	secrets secrets
+	// For each step that has begun: its provider's schemas, and how many findings there were after it.
+	schemas []*tfschema.Provider
+	found   []int
 }
 
-// stored is a resource in the state.
-type stored struct {
-	address, provider string
-	createFirst       bool
-	writer            *source // the release of the provider that wrote it
-	State
-	object // its value is not used: a provider decodes the JSON itself
-}
-
-func (r *run) find(address string) *stored {
-	for _, s := range r.state {
-		if s.address == address {
-			return s
+func (s *scenario) run(ctx context.Context) error {
+	provider := s.provider
+	for i, step := range s.steps {
+		if step.Provider != nil {
+			provider = *step.Provider
+		}
+		outcome, err := s.engine.Step(ctx, engineStep(step, provider, i+1))
+		s.schemas = append(s.schemas, s.engine.Schemas)
+		s.found = append(s.found, len(s.engine.Findings))
+		if err == nil && step.After != nil {
+			err = wrap("the After function", step.After(Outcome(outcome)))
+		}
+		if err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
 	return nil
 }
 
-// record adds findings, and returns errStopped if Terraform would fail on one.
-func (r *run) record(address string, found ...diffcheck.Finding) error {
-	if r.seen == nil {
-		r.seen = map[diffcheck.Finding]bool{}
+func wrap(what string, err error) error {
+	if err == nil {
+		return nil
 	}
-	for _, f := range found {
-		if f.Address = address; !r.seen[f] {
-			r.seen[f] = true
-			r.report.Findings = append(r.report.Findings, Finding{Finding: r.secrets.guard(f), Steps: slices.Clone(r.steps), Reproduction: reproduction(r.steps, r.shown)})
-		}
-	}
-	if fatal(found) {
-		return errStopped
-	}
-	return nil
+	return fmt.Errorf("%s: %w", what, err)
 }
 
-// blame turns a crash into a finding, and gives any other error its address.
-func (r *run) blame(address string, err error) error {
-	var crash *crashError
-	switch {
-	case errors.As(err, &crash):
-		return r.record(address, crashFinding(crash))
-	case err == nil, errors.Is(err, errStopped):
-		return err
+func engineStep(step Step, provider Provider, number int) apply.Step {
+	states := map[string]client.State{}
+	for address, state := range step.State {
+		states[address] = client.State(state)
 	}
-	return fmt.Errorf("%s: %w", address, r.secrets.guardError(err))
+	return apply.Step{
+		Config:        step.Config,
+		Filename:      fmt.Sprintf("step%d.tf", number),
+		Source:        provider.settings().starter,
+		Replans:       provider.settings().replans,
+		Import:        step.Import,
+		State:         states,
+		Before:        step.Before,
+		ExpectChanges: step.ExpectNonEmptyPlan,
+	}
 }
 
-func crashFinding(c *crashError) diffcheck.Finding {
-	return diffcheck.Finding{Check: diffcheck.CheckCrash, Message: c.Error(), Detail: c.stack}
+// findings returns those of the run, redacted. The findings of one step share their steps and reproduction.
+func (s *scenario) findings() (all []Finding) {
+	if len(s.engine.Findings) == 0 {
+		return nil
+	}
+	masks := s.engine.Secrets.Masks()
+	var shown []Step
+	for i, count := range s.found {
+		shown = append(shown, redactedStep(s.steps[i], s.schemas[i], masks))
+		if count == len(all) {
+			continue
+		}
+		shared := Finding{Steps: slices.Clone(s.steps[:i+1]), RedactedSteps: slices.Clone(shown), Reproduction: reproduction(shown)}
+		for _, f := range s.engine.Findings[len(all):count] {
+			shared.Finding = s.engine.Secrets.Finding(f)
+			all = append(all, shared)
+		}
+	}
+	return all
 }
 
-func (r *run) step(ctx context.Context, step Step, filename string) error {
-	if step.Provider != nil {
-		r.source = step.Provider.source
+func (s *scenario) addTo(report *Report) {
+	report.Findings = append(report.Findings, s.findings()...)
+	report.Checked += s.engine.Checked
+	for _, w := range s.engine.Warnings {
+		report.Warnings = append(report.Warnings, Warning{Address: w.Address, Text: s.engine.Secrets.Text(w.Text)})
 	}
-	r.shown = append(r.shown, func() string { return "" })
-	validator, err := r.source.start(ctx)
-	if err != nil {
-		return r.blame("provider", err)
-	}
-	c, err := parseConfig(step.Config, filename, validator.schemas)
-	if err != nil {
-		return err
-	}
-	r.shown[len(r.shown)-1] = sync.OnceValue(func() string { return withoutSecrets(step.Config, validator.schemas) })
-	if err := r.seed(c, step); err != nil {
-		return err
-	}
-	if step.Before != nil {
-		if err := step.Before(); err != nil {
-			return fmt.Errorf("the Before function: %w", err)
-		}
-	}
-	first := r.newWalk(c, planning)
-	first.spare = validator
-	if err := first.validate(ctx); err != nil {
-		return err
-	}
-	if err := first.plan(ctx, step.Import); err != nil {
-		return err
-	}
-	applied := r.newWalk(c, applying)
-	if err := applied.apply(ctx, first.changes); err != nil {
-		return err
-	}
-	last := r.newWalk(c, planningAgain)
-	if err := last.plan(ctx, nil); err != nil {
-		return err
-	}
-	if !step.ExpectNonEmptyPlan {
-		last.reportChanges()
-	}
-	if step.After != nil {
-		if err := step.After(Outcome{Planned: first.actions(), Next: last.actions(), State: applied.values}); err != nil {
-			return fmt.Errorf("the After function: %w", err)
-		}
-	}
-	return nil
-}
-
-// seed checks the addresses that a step names, and takes in its states.
-func (r *run) seed(c *config, step Step) error {
-	for _, address := range slices.Sorted(maps.Keys(step.Import)) {
-		if n := c.nodes[address]; n == nil || !n.isResource() {
-			return fmt.Errorf("the Import field names %q, which is no resource of the configuration", address)
-		}
-	}
-	for _, address := range slices.Sorted(maps.Keys(step.State)) {
-		resourceType, name, _ := strings.Cut(address, ".")
-		if c.schemas.resources[resourceType] == nil || name == "" {
-			return fmt.Errorf("the State field names %q: expected TYPE.NAME, with one of the provider's resource types", address)
-		}
-		s := &stored{address: address, provider: defaultProvider, State: step.State[address]}
-		if err := s.check(); err != nil {
-			return fmt.Errorf("the State of %s: %w", address, err)
-		}
-		r.state = append(slices.DeleteFunc(r.state, func(s *stored) bool { return s.address == address }), s)
-	}
-	return nil
 }

@@ -1,32 +1,30 @@
 package plantest
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"os"
-	"runtime"
-	"slices"
-	"sync"
+	"io/fs"
 	"time"
 
-	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/client"
+	"github.com/tfsteady/tfsteady/internal/sweep"
 )
 
 // SweepOptions adjust a sweep. The zero value sweeps everything, with seed 0.
 type SweepOptions struct {
-	// Resources limits the sweep to these types, for instance to split it across
-	// CI jobs. A type's findings do not depend on which others are swept.
+	// Resources limits the sweep to these types. An entry may be a pattern of [path.Match],
+	// such as "acme_dns_*". A type's findings do not depend on which others are swept.
 	Resources []string
+	// Shard and Shards split those types across CI jobs: this job is Shard, from 1 to Shards.
+	Shard, Shards int
 	// Seed varies the random part, which follows the systematic one.
 	Seed uint64
 
-	// ProviderConfig is a provider block, in which unknown(v) may be used. Unless
-	// it is set, the provider is never configured. Set it only if neither
-	// configuring nor planning can reach a real API.
+	// ProviderConfig is a provider block, in which unknown(v) may be used. Unless it is
+	// set, the provider is never configured. The sweep also tries the block with one more
+	// entry, known and unknown, in each of its optional maps. In process, set it only if
+	// neither configuring nor planning can reach a real API.
 	ProviderConfig string
 	// Examples are values for attributes whose validation the sweep cannot
 	// satisfy by itself. A key is TYPE.PATH, such as "acme_server.disk.size", or
@@ -34,13 +32,17 @@ type SweepOptions struct {
 	Examples map[string][]string
 	// States are real states, by type, to plan updates from.
 	States map[string][]State
+	// Configs holds .tf files, such as a provider's examples folder. Each resource block in
+	// them is a starting point: its literals are kept, and its references are unknown at plan.
+	Configs fs.FS
 	// Baseline marks the findings that it holds as accepted.
 	Baseline *Baseline
 
-	// Budget is the most requests to spend on searching one resource; a request
-	// counts more if the schema is large. The default is 3,000.
+	// Budget is the most requests to spend on searching one resource. A request for a
+	// large schema counts as several. Examples, States and Configs only add to the search,
+	// and have budgets of their own. The default is 3,000.
 	Budget int
-	// Timeout ends the work on one resource, which is then skipped. A single request
+	// Timeout ends the work on one resource, which then fails the report. A single request
 	// gets a sixth of it. The default is three minutes, and ten seconds for a request.
 	Timeout time.Duration
 	// Parallelism is how many resources are swept at once. The default is GOMAXPROCS.
@@ -50,178 +52,92 @@ type SweepOptions struct {
 	Progress io.Writer
 }
 
-// settings are the options with their defaults filled in.
-type settings struct {
-	SweepOptions
-	requestTimeout time.Duration
-}
-
-func (o SweepOptions) settings() settings {
-	s := settings{o, o.Timeout / 6}
-	if o.Timeout <= 0 {
-		s.Timeout, s.requestTimeout = 3*time.Minute, 10*time.Second
-	}
-	s.Budget, s.Parallelism = cmp.Or(max(o.Budget, 0), 3000), cmp.Or(max(o.Parallelism, 0), runtime.GOMAXPROCS(0))
-	return s
-}
-
 // Sweep looks for inconsistent plans, from the provider's schema alone. For each
-// resource it generates valid configurations, hides parts as unknown, plans a
-// create or an update, reveals the parts, plans again and compares. It shrinks
-// each finding, and reports each kind of message once for each path.
+// resource it generates valid configurations, makes parts unknown, plans a create or
+// an update, reveals the parts, plans again and compares. It shrinks each finding,
+// replays it, and reports each kind of message once for each path.
 //
-// It only validates and plans: it never reads or applies. The same seed gives the
-// same report, unless a timeout strikes. A resource that hangs, or that takes no
-// configuration, is skipped. The report is never nil.
+// It only validates and plans: it never reads or applies. In process it cannot keep a
+// validator from reaching the network; a [Binary] has none. The same seed gives the
+// same report, unless the report fails and says that a timeout has struck. The report
+// is never nil: after an error it has the resources that were finished.
 func Sweep(ctx context.Context, p Provider, opts SweepOptions) (*Report, error) {
-	defer silence()()
-	report := &Report{}
-	if err := sweep(ctx, p.source, opts.settings(), report); err != nil {
-		report.Incomplete = true
+	defer client.Silence()()
+	swept, err := sweep.Run(ctx, p.settings().starter, opts.internal())
+	report := &Report{Unread: swept.Unread, Incomplete: err != nil}
+	for _, f := range swept.OfProvider {
+		report.Findings = append(report.Findings, sweptFinding(f))
+	}
+	for _, result := range swept.Results {
+		report.add(result)
+	}
+	opts.Baseline.accept(report, swept.Types)
+	if err != nil {
 		return report, fmt.Errorf("plantest: %w", err)
 	}
 	return report, nil
 }
 
-func sweep(ctx context.Context, src *source, opts settings, report *Report) error {
-	first, err := startPair(ctx, src, opts)
-	if err != nil {
-		return err
-	}
-	names, err := opts.check(first.planning.schemas)
-	if err != nil {
-		return err
-	}
-	results, errs := make([]sweepResult, len(names)), make([]error, len(names))
-	queue := make(chan int, len(names))
-	for i := range names {
-		queue <- i
-	}
-	close(queue)
-	progress := newProgress(opts.Progress, len(names))
-	var workers sync.WaitGroup
-	for range min(opts.Parallelism, len(names)) {
-		workers.Add(1)
-		go func(servers *pair) {
-			defer workers.Done()
-			for i := range queue {
-				if ctx.Err() != nil {
-					return
-				}
-				if servers == nil {
-					if servers, errs[i] = startPair(ctx, src, opts); errs[i] != nil {
-						return
-					}
-				}
-				if results[i] = sweepResource(ctx, servers, names[i], opts); results[i].spoiled {
-					servers = nil // a request that hung or panicked may still hold a lock
-				}
-				progress(names[i], results[i])
-			}
-		}(first)
-		first = nil
-	}
-	workers.Wait()
-	for i, r := range results {
-		for _, f := range r.findings {
-			f.Accepted = opts.Baseline.holds(f)
-			report.Findings = append(report.Findings, f)
-		}
-		if r.skipped != "" {
-			report.Skipped = append(report.Skipped, Skip{names[i], r.skipped})
-		}
-		report.Untried = append(report.Untried, r.untried...)
-		if r.covered {
-			report.Checked++
+func (o SweepOptions) internal() sweep.Options {
+	states := map[string][]client.State{}
+	for name, given := range o.States {
+		states[name] = nil // a name that is wrong is an error even so
+		for _, state := range given {
+			states[name] = append(states[name], client.State(state))
 		}
 	}
-	return cmp.Or(ctx.Err(), errors.Join(errs...))
+	return sweep.Options{
+		Resources:      o.Resources,
+		Shard:          o.Shard,
+		Shards:         o.Shards,
+		Seed:           o.Seed,
+		ProviderConfig: o.ProviderConfig,
+		Examples:       o.Examples,
+		States:         states,
+		Configs:        o.Configs,
+		Budget:         o.Budget,
+		Timeout:        o.Timeout,
+		Parallelism:    o.Parallelism,
+		Progress:       o.Progress,
+	}
 }
 
-// check returns the types to sweep.
-func (o SweepOptions) check(s *schemas) ([]string, error) {
-	var errs []error
-	known := func(field, name string) {
-		if s.resources[name] == nil {
-			errs = append(errs, fmt.Errorf("SweepOptions.%s: the provider has no resource type %q", field, name))
-		}
+func (r *Report) add(result sweep.Result) {
+	r.Swept = append(r.Swept, result.Resource)
+	for _, f := range result.Findings {
+		r.Findings = append(r.Findings, sweptFinding(f))
 	}
-	for _, name := range o.Resources {
-		known("Resources", name)
+	if result.Gap != "" {
+		r.Skipped = append(r.Skipped, Skip{Resource: result.Resource, Reason: result.Gap, Partial: !result.Failed})
 	}
-	for _, name := range slices.Sorted(maps.Keys(o.States)) {
-		known("States", name)
-		for i, state := range o.States[name] {
-			if err := state.check(); err != nil {
-				errs = append(errs, fmt.Errorf("SweepOptions.States[%q][%d]: %w", name, i, err))
-			}
-		}
+	for _, path := range result.Untried {
+		r.Untried = append(r.Untried, result.Resource+"."+path)
 	}
-	for _, key := range slices.Sorted(maps.Keys(o.Examples)) {
-		errs = append(errs, checkExample(s, key, o.Examples[key]))
+	if result.Covered {
+		r.Checked++
 	}
-	if len(o.Resources) == 0 {
-		return slices.Sorted(maps.Keys(s.resources)), errors.Join(errs...)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(o.Resources))), errors.Join(errs...)
 }
 
-// pair is the provider as it is during plan and during apply.
-type pair struct {
-	planning, applying *instance
-	secrets            secrets // of its configuration
+func sweptFinding(f sweep.Finding) Finding {
+	shown := stepsOf(f.Shown, f.Address)
+	return Finding{
+		Finding:            f.Finding,
+		Trigger:            f.Trigger,
+		Steps:              stepsOf(f.Case, f.Address),
+		RedactedSteps:      shown,
+		Reproduction:       reproduction(shown),
+		InventedState:      f.Case.Invented != nil,
+		PriorState:         (*State)(f.Case.Invented),
+		RedactedPriorState: (*State)(f.Shown.Invented),
+	}
 }
 
-func startPair(ctx context.Context, src *source, opts settings) (*pair, error) {
-	ctx, cancel := context.WithTimeout(ctx, opts.Timeout)
-	defer cancel()
-	var known secrets
-	start := func(p phase) (*instance, error) {
-		in, err := src.start(ctx)
-		if err != nil || opts.ProviderConfig == "" {
-			return in, err
-		}
-		c, err := parseConfig(opts.ProviderConfig, "ProviderConfig", in.schemas)
-		if err != nil {
-			return nil, err
-		}
-		for _, n := range c.order {
-			if n.expr == nil && n.address != defaultProvider {
-				return nil, errorAt(n.at, "only locals and one provider block without an alias are allowed here")
-			}
-		}
-		config, err := c.scope(p, nil).eval(c.nodes[defaultProvider])
-		if err != nil {
-			return nil, err
-		}
-		known.note(c.nodes[defaultProvider].schema, config)
-		// The provider may keep this context, so it must outlive the start.
-		_, err = guarded(ctx, "ConfigureProvider", func() (bool, error) { return true, in.setUp(context.WithoutCancel(ctx), config) })
-		return in, known.guardError(err)
+func stepsOf(c sweep.Case, address string) (steps []Step) {
+	for _, config := range c.Configs {
+		steps = append(steps, Step{Config: config})
 	}
-	first, err := start(planning)
-	if err != nil || opts.ProviderConfig == "" {
-		return &pair{first, first, nil}, err
+	if c.Given != nil {
+		steps[0].State = map[string]State{address: State(*c.Given)}
 	}
-	second, err := start(applying)
-	return &pair{first, second, known}, err
-}
-
-func newProgress(w io.Writer, total int) func(string, sweepResult) {
-	var mu sync.Mutex
-	done, quietUntil := 0, time.Now()
-	if w == nil {
-		w, quietUntil = os.Stderr, quietUntil.Add(10*time.Second)
-	}
-	return func(name string, r sweepResult) {
-		mu.Lock()
-		defer mu.Unlock()
-		outcome := fmt.Sprint(len(slices.DeleteFunc(slices.Clone(r.findings), func(f Finding) bool { return f.Tolerated })), " findings")
-		if r.skipped != "" {
-			outcome += ", skipped"
-		}
-		if done++; !time.Now().Before(quietUntil) {
-			_, _ = fmt.Fprintf(w, "sweep %d/%d %s: %s\n", done, total, printable.Line(name), outcome) // progress is a courtesy
-		}
-	}
+	return steps
 }

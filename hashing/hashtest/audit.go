@@ -16,7 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/hashing"
-	"github.com/tfsteady/tfsteady/internal/hashprobe"
+	"github.com/tfsteady/tfsteady/hashing/internal/probe"
 	"github.com/tfsteady/tfsteady/internal/printable"
 	"github.com/tfsteady/tfsteady/internal/safe"
 )
@@ -109,7 +109,7 @@ type tester struct {
 	set            *shape
 	resource, path string
 	accepted       []string
-	probe          hashprobe.Probe
+	probe          probe.Probe
 }
 
 func newTester(set *shape, resource, path string, o options) *tester {

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/hashing"
-	"github.com/tfsteady/tfsteady/internal/guess"
+	"github.com/tfsteady/tfsteady/internal/sweep/guess"
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/sdkvalue"
 )

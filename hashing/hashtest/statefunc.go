@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/tfsteady/tfsteady/internal/guess"
+	"github.com/tfsteady/tfsteady/internal/sweep/guess"
 	"github.com/tfsteady/tfsteady/internal/safe"
 )
 

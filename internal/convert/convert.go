@@ -10,6 +10,8 @@ import (
 	hcty "github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsteady/tfsteady/internal/ctybuild"
 )
 
 // FromSDK converts one of SDKv2's raw values. The zero value becomes a null.
@@ -32,14 +34,14 @@ func FromSDK(v hcty.Value) cty.Value {
 			k, e := it.Element()
 			members[k.AsString()] = FromSDK(e)
 		}
-		return keyed(typeFromSDK(ty), members)
+		return ctybuild.Keyed(typeFromSDK(ty), members)
 	}
 	members := make([]cty.Value, 0, v.LengthInt())
 	for it := v.ElementIterator(); it.Next(); {
 		_, e := it.Element()
 		members = append(members, FromSDK(e))
 	}
-	return sequence(typeFromSDK(ty), members)
+	return ctybuild.Sequence(typeFromSDK(ty), members)
 }
 
 // typeFromSDK covers the types that an SDKv2 schema can have.
@@ -134,7 +136,7 @@ func fromFramework(v tftypes.Value, ty cty.Type) (cty.Value, error) {
 				return cty.NilVal, err
 			}
 		}
-		return keyed(ty, out), err
+		return ctybuild.Keyed(ty, out), err
 	case ty.IsListType() || ty.IsSetType() || ty.IsTupleType():
 		var in []tftypes.Value
 		err := v.As(&in)
@@ -144,31 +146,7 @@ func fromFramework(v tftypes.Value, ty cty.Type) (cty.Value, error) {
 				return cty.NilVal, err
 			}
 		}
-		return sequence(ty, out), err
+		return ctybuild.Sequence(ty, out), err
 	}
 	return cty.NilVal, fmt.Errorf("cannot convert a value of type %s", ty.FriendlyName())
-}
-
-func keyed(ty cty.Type, members map[string]cty.Value) cty.Value {
-	switch {
-	case !ty.IsMapType():
-		return cty.ObjectVal(members)
-	case len(members) == 0:
-		return cty.MapValEmpty(ty.ElementType())
-	}
-	return cty.MapVal(members)
-}
-
-func sequence(ty cty.Type, members []cty.Value) cty.Value {
-	switch {
-	case ty.IsListType() && len(members) == 0:
-		return cty.ListValEmpty(ty.ElementType())
-	case ty.IsListType():
-		return cty.ListVal(members)
-	case ty.IsSetType() && len(members) == 0:
-		return cty.SetValEmpty(ty.ElementType())
-	case ty.IsSetType():
-		return cty.SetVal(members)
-	}
-	return cty.TupleVal(members)
 }

@@ -2,6 +2,7 @@
 package printable
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,10 +14,25 @@ func Line(s string) string { return escape(s, "") }
 // Block is Line, but keeps line feeds and tabs.
 func Block(s string) string { return escape(s, "\n\t") }
 
+// JSON is Block for encoded JSON, which means the same afterwards.
+func JSON(encoded string) string {
+	var b strings.Builder
+	for _, r := range encoded {
+		if r > ' ' && acts(r) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func acts(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) }
+
 func escape(s, keep string) string {
 	var b strings.Builder
 	for _, r := range s {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) && !strings.ContainsRune(keep, r) {
+		if acts(r) && !strings.ContainsRune(keep, r) {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			b.WriteRune(r)

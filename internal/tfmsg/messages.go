@@ -104,6 +104,7 @@ var (
 	WriteOnlyInResult  = addWriteOnly(InvalidObject, "after apply")
 	WriteOnlyInRefresh = addWriteOnly(InvalidObject, "during refresh")
 	WriteOnlyInImport  = addWriteOnly(InvalidObject, "during import")
+	WriteOnlyInUpgrade = addSentence(InvalidObject, "returned a value for the write-only attribute", `returned a value for the write-only attribute "%p". Write-only`, nil)
 
 	_              = addSentence(InvalidObject, "produced an invalid nil value after apply", "produced an invalid nil value after apply for %a. This is a bug", nil)
 	_              = addSentence(InvalidObject, "produced an invalid value", "produced an invalid value for %p. This is a bug", nil)

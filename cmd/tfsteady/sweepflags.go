@@ -1,0 +1,214 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+	"github.com/tfsteady/tfsteady/internal/config"
+	"github.com/tfsteady/tfsteady/internal/textfile"
+)
+
+// sweepFlags has the options that are plain values, and the names of the files behind the others.
+type sweepFlags struct {
+	binary string
+	opts   plantest.SweepOptions
+
+	json, updateBaseline, allowNetwork bool
+	providerConfig, configs, baseline  string
+	states, env                        []string
+}
+
+// maxWorkers is the default's limit, since each worker may hold a gigabyte.
+const maxWorkers = 4
+
+func parseSweep(args []string) (*sweepFlags, error) {
+	f := &sweepFlags{opts: plantest.SweepOptions{Examples: map[string][]string{}}}
+	flags := flag.NewFlagSet("sweep", flag.ContinueOnError)
+	flags.BoolVar(&f.json, "json", false, "")
+	flags.Func("resources", "", f.addResources)
+	flags.Func("shard", "", f.setShard)
+	flags.StringVar(&f.providerConfig, "provider-config", "", "")
+	flags.StringVar(&f.configs, "configs", "", "")
+	flags.Func("example", "", f.addExample)
+	flags.Func("state", "", f.addState)
+	flags.StringVar(&f.baseline, "baseline", "", "")
+	flags.BoolVar(&f.updateBaseline, "update-baseline", false, "")
+	flags.Uint64Var(&f.opts.Seed, "seed", 0, "")
+	flags.IntVar(&f.opts.Budget, "budget", 0, "")
+	flags.DurationVar(&f.opts.Timeout, "timeout", 0, "")
+	flags.IntVar(&f.opts.Parallelism, "parallelism", min(runtime.GOMAXPROCS(0), maxWorkers), "")
+	flags.Func("env", "", f.addEnv)
+	flags.BoolVar(&f.allowNetwork, "allow-network", false, "")
+
+	binaries, err := parse(flags, args)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(binaries) != 1:
+		return nil, fmt.Errorf("sweep takes one provider binary, and got %d", len(binaries))
+	case f.updateBaseline && f.baseline == "":
+		return nil, errors.New("-update-baseline needs -baseline FILE")
+	case f.opts.Budget < 0 || f.opts.Timeout < 0 || f.opts.Parallelism < 0:
+		return nil, errors.New("-budget, -timeout and -parallelism cannot be negative")
+	}
+	f.binary = binaries[0]
+	return f, nil
+}
+
+func (f *sweepFlags) addResources(list string) error {
+	patterns := strings.Fields(strings.ReplaceAll(list, ",", " "))
+	if len(patterns) == 0 {
+		return errors.New("it names no resource type")
+	}
+	f.opts.Resources = append(f.opts.Resources, patterns...)
+	return nil
+}
+
+func (f *sweepFlags) setShard(text string) error {
+	first, second, _ := strings.Cut(text, "/")
+	shard, errShard := strconv.Atoi(first)
+	shards, errShards := strconv.Atoi(second)
+	if errShard != nil || errShards != nil || shard < 1 || shard > shards {
+		return errors.New("expected N/M with N from 1 to M, such as 2/8")
+	}
+	f.opts.Shard, f.opts.Shards = shard, shards
+	return nil
+}
+
+var errNoEquals = errors.New("expected KEY=VALUE")
+
+func (f *sweepFlags) addExample(text string) error {
+	key, value, ok := strings.Cut(text, "=")
+	if !ok {
+		return errNoEquals
+	}
+	f.opts.Examples[key] = append(f.opts.Examples[key], value)
+	return nil
+}
+
+func (f *sweepFlags) addEnv(text string) error {
+	if !strings.Contains(text, "=") {
+		return errNoEquals
+	}
+	f.env = append(f.env, text)
+	return nil
+}
+
+func (f *sweepFlags) addState(name string) error {
+	f.states = append(f.states, name)
+	return nil
+}
+
+func (f *sweepFlags) binaryOptions() []plantest.Option {
+	options := []plantest.Option{plantest.Env(f.env...)}
+	if f.allowNetwork {
+		options = append(options, plantest.AllowNetwork())
+	}
+	return options
+}
+
+// options reads the files.
+func (f *sweepFlags) options() (opts plantest.SweepOptions, err error) {
+	opts = f.opts
+	if f.providerConfig != "" {
+		opts.ProviderConfig, err = textfile.ReadFile(f.providerConfig, config.MaxBytes)
+		if err != nil {
+			return opts, fmt.Errorf("-provider-config: %w", err)
+		}
+		// Here an error can name the file.
+		if _, err := config.Syntax(opts.ProviderConfig, f.providerConfig); err != nil {
+			return opts, err
+		}
+		if strings.TrimSpace(opts.ProviderConfig) == "" {
+			return opts, fmt.Errorf("-provider-config: %s is empty", f.providerConfig)
+		}
+	}
+	if f.configs != "" {
+		if _, err := os.ReadDir(f.configs); err != nil {
+			return opts, fmt.Errorf("-configs: %w", err)
+		}
+		opts.Configs = os.DirFS(f.configs)
+	}
+	opts.States = map[string][]plantest.State{}
+	for _, name := range f.states {
+		if err := readState(name, f.binary, opts.States); err != nil {
+			return opts, fmt.Errorf("-state: %w", err)
+		}
+	}
+	opts.Baseline, err = f.readBaseline()
+	return opts, err
+}
+
+// readBaseline returns nil if there is none, or none yet.
+func (f *sweepFlags) readBaseline() (*plantest.Baseline, error) {
+	if f.baseline == "" {
+		return nil, nil
+	}
+	baseline, err := plantest.ReadBaseline(f.baseline)
+	switch isMissing := errors.Is(err, fs.ErrNotExist); {
+	case isMissing && f.updateBaseline:
+		return nil, nil
+	case isMissing:
+		return nil, fmt.Errorf("-baseline: there is no %s: -update-baseline writes it", f.baseline)
+	}
+	return baseline, err
+}
+
+const maxState = 256 << 20
+
+// stateFile is the part of terraform.tfstate that a sweep uses.
+type stateFile struct {
+	Version   int
+	Resources []struct {
+		Mode, Type, Provider string
+		Instances            []struct {
+			SchemaVersion int64 `json:"schema_version"`
+			Attributes    json.RawMessage
+		}
+	}
+}
+
+// readState adds the objects of the provider that the binary's name gives. A state may hold others too.
+func readState(name, binary string, states map[string][]plantest.State) error {
+	text, err := textfile.ReadFile(name, maxState)
+	if err != nil {
+		return err
+	}
+	var file stateFile
+	if err := json.Unmarshal([]byte(text), &file); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if file.Version != 4 {
+		return fmt.Errorf("%s is no state of version 4, such as terraform state pull prints", name)
+	}
+	provider, found := providerName(binary), 0
+	for _, r := range file.Resources {
+		if r.Mode != "managed" || !strings.Contains(r.Provider, "/"+provider+`"]`) {
+			continue
+		}
+		for _, instance := range r.Instances {
+			found++
+			states[r.Type] = append(states[r.Type], plantest.State{JSON: string(instance.Attributes), Version: instance.SchemaVersion})
+		}
+	}
+	if found == 0 {
+		return fmt.Errorf("%s has no resource of a provider named %q, as the binary is", name, provider)
+	}
+	return nil
+}
+
+// providerName is "acme" for …/terraform-provider-acme_v1.2.3.
+func providerName(binary string) string {
+	name := strings.TrimPrefix(strings.TrimSuffix(filepath.Base(binary), ".exe"), "terraform-provider-")
+	name, _, _ = strings.Cut(name, "_")
+	return name
+}

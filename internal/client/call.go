@@ -1,0 +1,101 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+)
+
+// Guarded runs f. It turns a panic into a [Crash], and abandons f if ctx ends first.
+func Guarded[T any](ctx context.Context, name string, f func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	var none T
+	if err := ctx.Err(); err != nil {
+		return none, &Broken{During: name, Cause: err}
+	}
+	done := make(chan result, 1)
+	run := func() {
+		r := result{err: &Broken{During: name, Cause: errGoexit}}
+		defer func() {
+			if p := recover(); p != nil {
+				r.err = &Crash{During: name, Value: fmt.Sprint(p), Stack: ProviderFrames(string(debug.Stack()))}
+			}
+			done <- r
+		}()
+		r.value, r.err = f()
+	}
+	if ctx.Done() == nil {
+		run()
+	} else {
+		go run()
+	}
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-ctx.Done():
+		return none, &Broken{During: name, Cause: ctx.Err()}
+	}
+}
+
+var errGoexit = errors.New("it ended its goroutine")
+
+// call makes one request. Beside a [Refusal] it returns the response too.
+func call[Req, Resp any](ctx context.Context, c *Client, name string, method RPC[Req, Resp], req *Req) (*Resp, error) {
+	resp, err := Guarded(ctx, name, func() (*Resp, error) {
+		// As under gRPC, a request's context ends with the request.
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		return method(ctx, req)
+	})
+	if err == nil && resp == nil {
+		err = errors.New("it gave no response")
+	}
+	if err != nil {
+		if ctx.Err() != nil {
+			err = &Broken{During: name, Cause: ctx.Err()} // gRPC has its own words for that
+		}
+		return nil, c.failure(name, err)
+	}
+
+	var errs []Diagnostic
+	all, _ := reflect.ValueOf(resp).Elem().FieldByName("Diagnostics").Interface().([]*tfprotov6.Diagnostic)
+	for _, d := range all {
+		switch {
+		case d == nil:
+		case d.Severity == tfprotov6.DiagnosticSeverityError:
+			errs = append(errs, newDiagnostic(d))
+		case c.OnWarning != nil:
+			c.OnWarning(newDiagnostic(d))
+		}
+	}
+	if len(errs) == 0 {
+		return resp, nil
+	}
+	slices.SortFunc(errs, func(a, b Diagnostic) int { return strings.Compare(a.String(), b.String()) })
+	return resp, &Refusal{During: name, Diagnostics: errs}
+}
+
+// failure makes a [Crash] or a [Broken] of any error, and remembers that there was one.
+func (c *Client) failure(name string, err error) error {
+	c.spoiled = true
+	var crash *Crash
+	if errors.As(err, &crash) {
+		crash.During = name
+		return crash
+	}
+	c.abandoned = true
+	var broken *Broken
+	if errors.As(err, &broken) {
+		return broken
+	}
+	return &Broken{During: name, Cause: err}
+}
