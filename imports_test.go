@@ -20,8 +20,8 @@ var importRules = []struct {
 }{
 	{"github.com/hashicorp/terraform-plugin-sdk", []string{"hashing", "hashtest", "sdk*"}},
 	{"github.com/hashicorp/terraform-plugin-framework", []string{"fw*"}},
-	{"testing", []string{"hashtest", "plantest"}},
-	{"pgregory.net/rapid", []string{"hashtest", "plantest"}},
+	{"testing", []string{"hashtest", "plantest", "binary", "tfsteady"}}, // plugin-go's servers bring it along
+	{"pgregory.net/rapid", []string{"hashtest"}},
 	{"github.com/hashicorp/terraform-plugin-sdk/v2/helper/resource", nil},
 	{"github.com/hashicorp/terraform-plugin-testing", nil},
 	{"github.com/hashicorp/terraform-plugin-mux", nil},
@@ -37,6 +37,43 @@ var importRules = []struct {
 	{module + "/diffcheck/sdkguard", nil},
 	{module + "/diffcheck/fwguard", nil},
 	{module + "/diffcheck/logscan", []string{"tfsteady"}},
+	{module + "/diffcheck/plantest", []string{"tfsteady"}},
+}
+
+// layers is the diagram in docs/contributing.md: a package imports only those in earlier rows.
+var layers = [][]string{
+	{"internal/ctybuild", "internal/tfmsg", "internal/textfile"},
+	{"diffcheck", "internal/ctyutil"},
+	{"internal/tfschema", "internal/baseline"},
+	{"internal/client"},
+	{"internal/client/binary", "internal/client/builtin", "internal/change", "internal/faults"},
+	{"internal/config"},
+	{"internal/redact"},
+	{"internal/apply"},
+	{"internal/sweep"},
+	{"diffcheck/plantest"},
+}
+
+func layerOf(pkg string) int {
+	return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, strings.TrimPrefix(pkg, module+"/")) })
+}
+
+// backwards lists the imports of pkg that go against the layers. What ships inside a
+// provider is in none of them, and may import nothing from the client on.
+func backwards(pkg string, deps []string) (found []string) {
+	own := layerOf(pkg)
+	if strings.HasPrefix(pkg, "cmd/") {
+		return nil
+	}
+	if own < 0 {
+		own = layerOf("internal/client")
+	}
+	for _, dep := range deps {
+		if layerOf(dep) >= own {
+			found = append(found, dep)
+		}
+	}
+	return found
 }
 
 // violations lists the imports among deps that the package pkg must not have.
@@ -46,7 +83,10 @@ func violations(pkg string, deps []string) (found []string) {
 			ok, _ := path.Match(pattern, path.Base(pkg))
 			return ok
 		})
-		i := slices.IndexFunc(deps, func(dep string) bool { return dep == rule.prefix || strings.HasPrefix(dep, rule.prefix+"/") })
+		i := slices.IndexFunc(deps, func(dep string) bool {
+			// A package's own internal parts are Go's to guard.
+			return dep == rule.prefix || strings.HasPrefix(dep, rule.prefix+"/") && !strings.HasPrefix(dep, module+"/diffcheck/logscan/internal/")
+		})
 		if i >= 0 && !allowed {
 			found = append(found, deps[i])
 		}
@@ -73,11 +113,14 @@ func TestImportRules(t *testing.T) {
 			continue
 		}
 		checked++
-		if found := violations(name, p.Deps); len(found) > 0 {
+		if found := append(violations(name, p.Deps), backwards(name, p.Deps)...); len(found) > 0 {
 			t.Errorf("%s imports %s", name, found)
 		}
 	}
 	if checked == 0 || len(violations("tags/fwtags", []string{"github.com/hashicorp/terraform-plugin-sdk/v2/diag", "testing"})) != 2 {
 		t.Error("the rules catch nothing")
+	}
+	if len(backwards("internal/client", []string{module + "/internal/config"})) != 1 || len(backwards("tags", []string{module + "/internal/sweep"})) != 1 {
+		t.Error("the layers catch nothing")
 	}
 }

@@ -255,6 +255,6 @@ var byCheck = map[Check]advice{
 	CheckCrash: {
 		explanation: "The provider panicked.",
 		workaround:  "Avoid the construct that the reproduction shows.",
-		remedy:      "Fix the line at the top of the stack.",
+		remedy:      "Fix the provider's line nearest the top of the stack.",
 	},
 }

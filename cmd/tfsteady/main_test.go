@@ -190,7 +190,7 @@ func TestNotes(t *testing.T) {
 
 func TestColour(t *testing.T) {
 	var out strings.Builder
-	terminal{strings.NewReader(absent), &out, io.Discard, true}.run([]string{"explain"})
+	terminal{in: strings.NewReader(absent), out: &out, err: io.Discard, colour: true}.run([]string{"explain"})
 	plain := regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(out.String(), "")
 	if plain == out.String() || plain != invoke(absent, "explain").Out {
 		t.Errorf("got %q", out.String())

@@ -1,11 +1,16 @@
 package plantest_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	fw "github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
@@ -78,7 +83,7 @@ func TestDamagedBaselines(t *testing.T) {
 	for content, want := range map[string]string{
 		"":                                    `1: expected "tfsteady-baseline 1", found the end of the file`,
 		"{}":                                  `1: expected "tfsteady-baseline 1", found "{}"`,
-		"tfsteady-baseline 2":                 `1: found "tfsteady-baseline 2", and this release reads version 1: upgrade tfsteady`,
+		"tfsteady-baseline 3":                 `1: found "tfsteady-baseline 3", and this release reads versions 1 and 2: upgrade tfsteady`,
 		header + "\n<<<<<<< HEAD":             `3: expected RESOURCE CHECK PATH KIND, found "<<<<<<< HEAD"`,
 		header + "a final_plan .b became":     `2: expected RESOURCE CHECK PATH KIND, found "a final_plan .b became"`,
 		header + strings.Repeat("a", 100_000): `2: expected RESOURCE CHECK PATH KIND, found "` + strings.Repeat("a", 200) + `"`,
@@ -94,4 +99,49 @@ func TestBaselineAcceptsOnlyOldFindings(t *testing.T) {
 	old := plantest.NewBaseline(sweep(t, sdkProvider(resources{"acme_old": r}), plantest.SweepOptions{}))
 	report := sweep(t, sdkProvider(resources{"acme_old": r, "acme_new": r}), plantest.SweepOptions{Baseline: old, Seed: 1})
 	equal(t, message(report.Err()), `acme_new.test: final_plan: .echo: was cty.StringVal("-"), but now cty.StringVal("-name-1")`)
+}
+
+func TestBaselineVersion2IsFrozen(t *testing.T) {
+	finding := func(check diffcheck.Check, path, message, trigger string) plantest.Finding {
+		return plantest.Finding{Finding: diffcheck.Finding{Address: `acme_x.a["k.1"]`, Check: check, Path: path, Message: message}, Trigger: trigger}
+	}
+	report := &plantest.Report{
+		Findings: []plantest.Finding{
+			finding("final_plan", "", "changed the planned action from Update to DeleteThenCreate", ".a or .b.c and .d"),
+			finding("final_plan", ".e", "was known, but now unknown", ".a"),
+			finding("skipped_update", ".f", "the plan is empty", ".f"),
+			finding("legacy_diff", "", "attribute mismatch: a", ""),
+		},
+		Skipped: []plantest.Skip{{Resource: "acme_y"}, {Resource: "acme_z", Partial: true}},
+	}
+	const golden = `tfsteady-baseline 2
+acme_x final_plan . action-changed .a
+acme_x final_plan . action-changed .b.c,.d
+acme_x final_plan .e became-unknown
+acme_x legacy_diff . other
+acme_x skipped_update .f other
+acme_y not_covered . other
+`
+	equal(t, plantest.NewBaseline(report).String(), golden)
+	b, err := readBaseline(t, golden)
+	equal(t, []string{b.String(), message(err)}, []string{golden, ""})
+}
+
+func TestBaselineHoldsNoSecretKey(t *testing.T) {
+	r := fwThing{schema: fw.Schema{Attributes: fwFields{"m": fw.MapNestedAttribute{
+		Required: true, Sensitive: true, NestedObject: fw.NestedAttributeObject{Attributes: fwFields{"a": fw.StringAttribute{Required: true}}},
+	}}}}
+	r.plan = func(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+		var m types.Map
+		req.Plan.GetAttribute(ctx, path.Root("m"), &m)
+		for key := range m.Elements() {
+			resp.Plan.SetAttribute(ctx, path.Root("m").AtMapKey(key).AtName("a"), "other")
+		}
+	}
+	report, _ := plantest.Run(t.Context(), fw6(r), steps(thing(`m = { hunter2 = { a = "1" } }`))...)
+	equal(t, plantest.NewBaseline(report).String(), "tfsteady-baseline 1\nacme_thing invalid_plan .m.a not-as-configured\n")
+
+	// The first release wrote the key.
+	old, _ := readBaseline(t, "tfsteady-baseline 1\nacme_thing invalid_plan .m.key1.a not-as-configured\n")
+	equal(t, sweep(t, fw6(r), plantest.SweepOptions{Baseline: old}).Findings[0].Accepted, true)
 }

@@ -35,7 +35,7 @@ func fwRelease(r resource.Resource) release {
 
 func sdkRelease(r *schema.Resource, wrap ...func(tfprotov5.ProviderServer) tfprotov5.ProviderServer) release {
 	return func() (tfprotov6.ProviderServer, error) {
-		server := sdkServer(resources{"acme_thing": r})
+		server := sdkServer(resources{"acme_thing": r}, withZones)
 		for _, w := range wrap {
 			server = w(server)
 		}
@@ -48,6 +48,8 @@ type judgedStep struct {
 	release release
 	config  string
 	imports map[string]string
+	// parallel says that its resources may be applied in any order.
+	parallel bool
 }
 
 func under(r release, configs ...string) (all []judgedStep) {
@@ -55,6 +57,21 @@ func under(r release, configs ...string) (all []judgedStep) {
 		all = append(all, judgedStep{release: r, config: c})
 	}
 	return all
+}
+
+func inParallel(r release, configs ...string) []judgedStep {
+	all := under(r, configs...)
+	for i := range all {
+		all[i].parallel = true
+	}
+	return all
+}
+
+func (s judgedStep) inOrder(applies []string) []string {
+	if s.parallel {
+		return slices.Sorted(slices.Values(applies))
+	}
+	return applies
 }
 
 // course is what came of a step.
@@ -67,7 +84,7 @@ type course struct {
 func failures(found []diffcheck.Finding) (lines []string) {
 	for _, f := range found {
 		switch {
-		case f.Tolerated, f.Check == diffcheck.CheckPerpetualDiff:
+		case f.Tolerated, f.Check == diffcheck.CheckPerpetualDiff, f.Check == diffcheck.CheckSkippedUpdate:
 		case f.Check == diffcheck.CheckUnknownAfterApply: // Terraform's sentence is built around the path
 			lines = append(lines, f.Address+" "+string(f.Check)+" "+f.Path)
 		default:
@@ -100,7 +117,7 @@ func inProcess(t *testing.T, judged []judgedStep) []course {
 		slices.Sort(c.Failures)
 	}
 	for i := range courses {
-		courses[i].Plans, courses[i].Applies = journals[i].plans, journals[i].applies
+		courses[i].Plans, courses[i].Applies = journals[i].plans, judged[i].inOrder(journals[i].applies)
 	}
 	return courses
 }
@@ -122,7 +139,7 @@ func underCLI(t *testing.T, binary string, judged []judgedStep) []course {
 			next, err = w.Actions(t.Context())
 		}
 		j.mu.Lock()
-		courses[i] = course{Plans: j.plans, Applies: j.applies, Settled: err == nil && len(next) == 0}
+		courses[i] = course{Plans: j.plans, Applies: s.inOrder(j.applies), Settled: err == nil && len(next) == 0}
 		j.mu.Unlock()
 		if err != nil {
 			var found []diffcheck.Finding
@@ -196,7 +213,7 @@ func judgedCases() map[string][]judgedStep {
 		"replace and delete": under(sdkRelease(linked), pair("a", ""), pair("c", ""), ""),
 		"create first":       under(sdkRelease(linked), pair("a", ""), pair("c", createFirst), named("b", `name = "b"`)),
 		"ignore_changes":     under(sdkRelease(linked), thing(`name = "a"; tags = { a = "1", b = "1" }`), ignoring("all"), ignoring(`[parent, tags["b"], tags.c]`)),
-		"import":             {{sdkRelease(linked), thing(`parent = "p"`), map[string]string{"acme_thing.a": "x"}}},
+		"import":             {{release: sdkRelease(linked), config: thing(`parent = "p"`), imports: map[string]string{"acme_thing.a": "x"}}},
 		"every shape":        under(fwRelease(everyShape()), thing(shapes), thing(shapes), thing(shapes+`; zone = "z"`)),
 		"private state":      under(replaced, one, thing(`name = "b"`), thing(`name = "c"`+createFirst), ""),
 		"identity":           slices.Concat(under(identified(0), thing(""), one), under(identified(1), thing(`name = "b"`), "")),
@@ -217,14 +234,15 @@ func TestSameRequestsAsCLI(t *testing.T) {
 			binary := cli.Find(t, name)
 			cases := judgedCases()
 			maps.Copy(cases, ignoredCases())
+			maps.Copy(cases, formCases())
+			maps.Copy(cases, protocolCases())
 			for title, judged := range cases {
 				t.Run(title, func(t *testing.T) {
 					t.Parallel()
-					want := underCLI(t, binary, judged)
-					if title == "identity" && !strings.Contains(strings.Join(want[1].Plans, ""), "identity") {
-						t.Log("this CLI keeps no identities")
-						return
+					if strings.Contains(title, "identity") && name != cli.Terraform {
+						t.Skip("this CLI keeps no identities")
 					}
+					want := underCLI(t, binary, judged)
 					if len(want[len(want)-1].Plans) == 0 && len(want[len(want)-1].Applies) == 0 {
 						t.Error("the last step asked nothing of the provider")
 					}

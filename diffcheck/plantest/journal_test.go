@@ -65,3 +65,22 @@ func (j journaled) ApplyResourceChange(ctx context.Context, req *tfprotov6.Apply
 	j.mu.Unlock()
 	return j.ProviderServer.ApplyResourceChange(ctx, req)
 }
+
+// ReadDataSource is noted among the applies, since its place in their order matters.
+func (j journaled) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
+	j.mu.Lock()
+	j.applies = append(j.applies, fmt.Sprintf("read %q", req.Config.MsgPack))
+	j.mu.Unlock()
+	return j.ProviderServer.ReadDataSource(ctx, req)
+}
+
+func (j journaled) ImportResourceState(ctx context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	text, err := j.describe(ctx, nil, req.Identity)
+	if err != nil {
+		return nil, err
+	}
+	j.mu.Lock()
+	j.applies = append(j.applies, fmt.Sprintf("import %q %s", req.ID, text))
+	j.mu.Unlock()
+	return j.ProviderServer.ImportResourceState(ctx, req)
+}

@@ -3,6 +3,7 @@ package plantest_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -196,10 +197,14 @@ func (r *recorder) Errorf(format string, args ...any) {
 	r.output += fmt.Sprintf(format, args...) + "\n"
 }
 
+func (r *recorder) Logf(format string, args ...any) {
+	r.output += "log: " + fmt.Sprintf(format, args...) + "\n"
+}
+
 func TestNoSecretIsPrinted(t *testing.T) {
 	f := fields{
 		"name": text(), "password": text(sensitive), "echo": text(computed), "pin": text(sensitive, checked(validation.StringInSlice([]string{"x"}, false))),
-		"user": block(schema.TypeList, fields{"key": text(sensitive)}),
+		"user": block(schema.TypeList, fields{"key": text(sensitive)}), "env": optional(schema.TypeMap),
 	}
 	leaky := sdkProvider(resources{"acme_thing": sdkResource(f, func(d *schema.ResourceDiff, _ any) error {
 		switch d.Get("name") {
@@ -212,21 +217,30 @@ func TestNoSecretIsPrinted(t *testing.T) {
 	})}, withRegion)
 	const fails = `name = unknown("n"); `
 	for name, config := range map[string]string{
-		"literal":   thing(fails + `password = "hunter2"`),
-		"heredoc":   thing(fails + "password = <<-E; hunter2; E"),
-		"windows":   "\ufeff" + strings.ReplaceAll(thing(fails+`password = "hunter2"`), "\n", "\r\n"),
-		"local":     "locals {\np = \"hunter2\"\nq = local.p\n}\n" + thing(fails+"password = local.q"),
-		"dynamic":   thing(fails + `dynamic "user" {; for_each = ["hunter2"]; content {; key = user.value; }; }`),
-		"copied":    named("b", `password = unknown("hunter2")`) + thing("name = acme_thing.b.password"),
-		"panic":     thing(`name = "panic"; password = "hunter2"`),
-		"refusal":   thing(`name = "refuse"; password = "hunter2\n\""`),
-		"validator": thing(`pin = "hunter2"`),
-		"provider":  "provider \"acme\" {\nregion = \"nowhere\"\ntoken = \"hunter2\"\n}\n" + thing(""),
+		"literal":         thing(fails + `password = "hunter2"`),
+		"heredoc":         thing(fails + "password = <<-E; hunter2; E"),
+		"windows":         "\ufeff" + strings.ReplaceAll(thing(fails+`password = "hunter2"`), "\n", "\r\n"),
+		"local":           "locals {\np = \"hunter2\"\nq = local.p\n}\n" + thing(fails+"password = local.q"),
+		"dynamic":         thing(fails + `dynamic "user" {; for_each = ["hunter2"]; content {; key = user.value; }; }`),
+		"copied":          named("b", `password = unknown("hunter2")`) + thing("name = acme_thing.b.password"),
+		"variable":        lines(`variable "p" { default = { a = "hunter2" } }`, thing(fails+`password = upper(var.p.a)`)),
+		"marked":          lines(`locals { n = "x-${sensitive("hunter2")}" }`, thing(`name = unknown(local.n)`)),
+		"derived":         named("b", `password = unknown("hunter2")`) + thing(`name = "${acme_thing.b.password}x"`),
+		"secret variable": lines(`variable "p" {; default = "hunter2"; sensitive = true; }`, thing(`name = unknown(var.p)`)),
+		"for_each":        thing(fails + `for_each = { a = "hunter2" }; password = each.value`),
+		"by name":         thing(fails + `env = { DB_PASSWORD = "hunter2" }`),
+		"document":        thing(fails + `env = { a = jsonencode({ token = "hunter2" }), b = "{\"api_key\": \"hunter3\"}" }`),
+		"comment":         thing(fails + `# password = "hunter2"`),
+		"panic":           thing(`name = "panic"; password = "hunter2"`),
+		"refusal":         thing(`name = "refuse"; password = "hunter2\n\""`),
+		"validator":       thing(`pin = "hunter2"`),
+		"provider":        "provider \"acme\" {\nregion = \"nowhere\"\ntoken = \"hunter2\"\n}\n" + thing(""),
 	} {
 		r := &recorder{TB: t}
 		plantest.Test(r, leaky, steps(config)...)
 		report, err := plantest.Run(t.Context(), leaky, steps(config)...)
-		if all := fmt.Sprint(r.output, report, report.Err(), err); strings.Contains(all, "hunter") || !strings.Contains(r.output, "(sensitive value)") {
+		encoded, _ := json.Marshal(report)
+		if all := fmt.Sprint(r.output, report, report.Err(), err, string(encoded)); strings.Contains(all, "hunter") || !strings.Contains(r.output, "(sensitive value)") {
 			t.Errorf("%s:\n%s", name, all)
 		}
 	}
@@ -248,4 +262,52 @@ func TestTestExplains(t *testing.T) {
 			t.Errorf("no %q in:\n%s", want, r.output)
 		}
 	}
+}
+
+func TestRedactedStepsStillRun(t *testing.T) {
+	r := echoing()
+	user := fwFields{"login": fw.StringAttribute{Required: true}, "pin": fw.Int64Attribute{Optional: true, Sensitive: true}, "key": fw.StringAttribute{Optional: true, Sensitive: true}}
+	r.schema = fw.Schema{Attributes: fwFields{
+		"name": fw.StringAttribute{Optional: true}, "echo": fw.StringAttribute{Computed: true},
+		"users": fw.SetNestedAttribute{Optional: true, NestedObject: fw.NestedAttributeObject{Attributes: user}},
+		"codes": fw.MapAttribute{Optional: true, Sensitive: true, ElementType: types.Int64Type},
+	}}
+	report, _ := plantest.Run(t.Context(), fw6(r), steps(lines(`locals { ann = { login = "ann", key = "hunter2" } }`,
+		thing(`name = unknown("n"); users = [local.ann, { login = "bob", pin = 987654 }]; codes = { hunter3 = 987655, hunter4 = 987656 }`)))...)
+	var decoded plantest.Report
+	encoded, _ := json.Marshal(report)
+	if err := json.Unmarshal(encoded, &decoded); err != nil || bytes.Contains(encoded, []byte("hunter")) || bytes.Contains(encoded, []byte("98765")) {
+		t.Fatal(err, string(encoded))
+	}
+	contains(t, report.Findings[0].Reproduction, `login = "ann", key = "(sensitive value)"`, `login = "bob", pin = 2`)
+	again, err := plantest.Run(t.Context(), fw6(r), decoded.Findings[0].Steps...)
+	equal(t, message(err), "")
+	equal(t, counted(again), counted(report))
+}
+
+func TestAConfigurationIsPrintedOnce(t *testing.T) {
+	all := resources{}
+	var config string
+	for i := range 20 {
+		attribute := fmt.Sprint("echo", i)
+		all["acme_"+attribute] = sdkResource(fields{"name": text(), attribute: text(computed)}, func(d *schema.ResourceDiff, _ any) error {
+			return d.SetNew(attribute, fmt.Sprint("-", d.Get("name")))
+		})
+		config += fmt.Sprintf("resource \"acme_%s\" \"a\" { name = unknown(\"n\") }\n", attribute)
+	}
+	r := &recorder{TB: t}
+	plantest.Test(r, sdkProvider(all), steps(config)...)
+	report, _ := plantest.Run(t.Context(), sdkProvider(all), steps(config)...)
+	for _, text := range []string{r.output, report.String()} {
+		equal(t, []int{strings.Count(text, "final_plan"), strings.Count(text, `resource "acme_echo7"`)}, []int{20, 1})
+	}
+}
+
+func TestWarningsReachTheAuthor(t *testing.T) {
+	warning := fwThing{schema: nameAndEcho, create: func(_ context.Context, _ resource.CreateRequest, resp *resource.CreateResponse) {
+		resp.Diagnostics.AddWarning("Slow", "It took long.")
+	}}
+	r := &recorder{TB: t}
+	plantest.Test(r, fw6(warning), steps(thing(""))...)
+	equal(t, r.output, "log: acme_thing.a: warning: Slow: It took long.\n")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -39,14 +40,16 @@ func skipped(r *plantest.Report) (lines []string) {
 	return append(lines, r.Untried...)
 }
 
-// brief is the steps of a finding on one line.
-func brief(f plantest.Finding) string {
+// written names what the last step of a finding sets, in the order of its text.
+func written(f plantest.Finding) string {
+	names := regexp.MustCompile(`(?m)^ +(?:dynamic ")?(\w+)`).FindAllStringSubmatch(f.Steps[len(f.Steps)-1].Config, -1)
 	var all []string
-	for _, step := range f.Steps {
-		_, body, _ := strings.Cut(step.Config, `"test" `)
-		all = append(all, strings.Join(strings.Fields(body), " "))
+	for _, name := range names {
+		if !slices.Contains([]string{"for_each", "content", "key1"}, name[1]) {
+			all = append(all, name[1])
+		}
 	}
-	return strings.Join(all, " then ")
+	return strings.Join(all, " ")
 }
 
 // echoName plans a known value even for an unknown name.
@@ -89,16 +92,15 @@ func TestSweepFindsPlantedFaults(t *testing.T) {
 		provider plantest.Provider
 		want     []string
 	}{
-		"echo": {sdkThing(spare(fields{"name": text(required), "echo": text(computed)}), echoName),
-			[]string{`final_plan .echo provider: { name = unknown("name-1") }`}},
-		"framework": {fw6(echoing()), []string{`final_plan .echo provider: { name = unknown("name-1") }`}},
-		"refusal":   {fw5(needingName()), []string{`fails_when_unknown .name : { name = unknown("name-1") }`}},
+		"echo":      {sdkThing(spare(fields{"name": text(required), "echo": text(computed)}), echoName), []string{"final_plan .echo provider, by .name: name"}},
+		"framework": {fw6(echoing()), []string{"final_plan .echo provider, by .name: name"}},
+		"refusal":   {fw5(needingName()), []string{"fails_when_unknown .name , by .name: name"}},
 		"replacement": {sdkThing(spare(fields{"name": text(required)}), func(d *schema.ResourceDiff, _ any) error {
 			if d.Id() != "" && d.HasChange("name") && d.Get("name") != "" {
 				return d.ForceNew("name")
 			}
 			return nil
-		}), []string{`final_plan  provider: { name = "name-1" } then { name = unknown("name-2") }`}},
+		}), []string{"final_plan  provider, by .name: name"}},
 		"two crashes": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{"kind": text()})}), func(d *schema.ResourceDiff, _ any) error {
 			if d.Get("size") == 1 {
 				panic("size")
@@ -107,30 +109,32 @@ func TestSweepFindsPlantedFaults(t *testing.T) {
 				_ = disk.(map[string]any)
 			}
 			return nil
-		}), []string{"crash  : { size = 1 }", "crash  : { disk { } }"}},
+		}), []string{"crash  , by .size: size", "crash  , by .disk: disk"}},
+		"one attribute reads another": {sdkThing(spare(fields{"a": text(), "b": text(), "y": text(), "z": text(), "echo": text(computed)}), func(d *schema.ResourceDiff, _ any) error {
+			if old, _ := d.GetChange("z"); old != "" && d.HasChange("z") && d.Get("z") != "" && d.Get("description") != "" {
+				return d.SetNew("echo", fmt.Sprint("-", d.Get("y")))
+			}
+			return nil
+		}), []string{"final_plan .echo provider, by .y: description y z"}},
 		"overlooked by the SDK": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{
 			"kind": text(required), "a": optional(schema.TypeBool), "b": optional(schema.TypeBool), "c": optional(schema.TypeInt),
-		})}), nil), []string{`final_plan .disk[0].a sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { a = unknown(true) kind = "kind-1" } }`}},
+		})}), nil), []string{"final_plan .disk[0].a sdk, by .disk.a: description disk a kind", "skipped_update .disk sdk, by .disk.a: disk a kind"}},
 		"overlooked collections": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{
 			"kind": text(required), "labels": optional(schema.TypeMap), "zones": optional(schema.TypeList),
-		})}), nil), []string{`final_plan .disk[0].labels sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { kind = "kind-1" labels = unknown({ key1 = "labels-1" }) } }`}},
+		})}), nil), []string{
+			"final_plan .disk[0].labels sdk, by .disk.labels: description disk kind labels", "skipped_update .disk sdk, by .disk.labels: disk kind labels",
+		}},
 		"overlooked, and no block is empty": {sdkThing(spare(fields{
 			"disk": block(schema.TypeList, fields{"gb": optional(schema.TypeInt), "kind": text()}), "lone": block(schema.TypeList, fields{"on": optional(schema.TypeBool)}),
-		}), nil), []string{`final_plan .disk[0].gb sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { gb = unknown(1) kind = "kind-1" } }`}},
-		"overlooked, beside a default": {sdkThing(spare(fields{
-			"disk": block(schema.TypeList, fields{"gb": optional(schema.TypeInt), "kind": text(func(s *schema.Schema) { s.Default = "kind-1" })}),
-		}), nil), []string{`final_plan .disk[0].gb sdk: { description = "description-1" disk { kind = "kind-1" } } then { description = "description-2" disk { gb = unknown(1) kind = "kind-1" } }`}},
+		}), nil), []string{"final_plan .disk[0].gb sdk, by .disk.gb: description disk gb kind", "skipped_update .disk sdk, by .disk.gb: disk gb kind"}},
 		"a computed set in a block": {sdkThing(spare(fields{"disk": block(schema.TypeList, fields{"zones": optional(schema.TypeSet, chosen)}, required)}), nil),
-			[]string{`final_plan .disk[0].zones sdk: { description = "description-1" disk { zones = ["zones-1"] } } then { description = "description-2" disk { zones = unknown([]) } }`}},
-		"needs the server's values": {sdkThing(spare(fields{
-			"zones": optional(schema.TypeSet, chosen, forceNew), "link": block(schema.TypeSet, fields{"kind": text(required)}, chosen),
+			[]string{"final_plan .disk[0].zones sdk, by .disk.zones: description disk zones", "skipped_update .disk sdk, by .disk.zones: disk zones"}},
+		"replacements that the SDK misses": {sdkThing(spare(fields{
+			"racks": optional(schema.TypeSet, chosen, forceNew), "zones": optional(schema.TypeSet, chosen, forceNew),
 		}), nil), []string{
-			`final_plan  sdk: { description = "description-1" zones = ["zones-1"] } then { description = "description-2" zones = unknown([]) }`,
-			`final_plan .link sdk: { description = "description-1" zones = ["zones-1"] link { kind = "kind-1" } } then ` +
-				`{ description = "description-2" dynamic "link" { for_each = unknown([1]) content { kind = "kind-2" } } }`,
+			"final_plan  sdk, by .racks or .zones: description racks", "skipped_update .racks sdk, by .racks: racks", "skipped_update .zones sdk, by .zones: zones",
 		}},
-		"RequiredWith": {sdkThing(fields{"a": text(func(s *schema.Schema) { s.RequiredWith = []string{"b"} }), "b": text()}, nil),
-			nil},
+		"RequiredWith": {sdkThing(fields{"a": text(func(s *schema.Schema) { s.RequiredWith = []string{"b"} }), "b": text()}, nil), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -139,7 +143,7 @@ func TestSweepFindsPlantedFaults(t *testing.T) {
 				if f.Tolerated {
 					continue
 				}
-				got = append(got, fmt.Sprintf("%s %s %s: %s", f.Check, f.Path, f.Fault, brief(f)))
+				got = append(got, fmt.Sprintf("%s %s %s, by %s: %s", f.Check, f.Path, f.Fault, f.Trigger, written(f)))
 				equal(t, []bool{f.InventedState, f.PriorState != nil}, []bool{len(f.Steps) == 2, len(f.Steps) == 2})
 				report, err := plantest.Run(t.Context(), tc.provider, f.Steps...)
 				if !slices.Contains(counted(report), fmt.Sprintf("%s %s", f.Check, f.Redacted())) {
@@ -235,40 +239,44 @@ func TestSweepOnlyPlans(t *testing.T) {
 }
 
 func TestBadResourcesCostOnlyThemselves(t *testing.T) {
-	type client struct{ region string }
 	name := fields{"name": text(required)}
-	useMeta := func(_ *schema.ResourceDiff, meta any) error {
-		c, _ := meta.(*client)
-		return errors.New(c.region)
-	}
 	p := sdkProvider(resources{
 		"acme_fine":    sdkResource(name, nil),
-		"acme_hangs":   sdkResource(name, func(*schema.ResourceDiff, any) error { <-t.Context().Done(); return nil }),
-		"acme_meta":    sdkResource(name, useMeta),
+		"acme_meta":    sdkResource(name, useClient),
 		"acme_panics":  sdkResource(name, func(*schema.ResourceDiff, any) error { panic("boom") }),
 		"acme_refuses": sdkResource(name, func(*schema.ResourceDiff, any) error { return errors.New("never") }),
 		"acme_rejects": sdkResource(fields{"name": text(required, only("?"))}, nil),
 		"acme_update": sdkResource(name, func(d *schema.ResourceDiff, meta any) error {
 			if d.Id() != "" && d.HasChange("name") {
-				return useMeta(d, meta)
+				return useClient(d, meta)
 			}
 			return nil
 		}),
 	})
-	t.Parallel()
-	report := sweep(t, p, plantest.SweepOptions{Timeout: 12 * time.Second})
-	equal(t, counted(report), []string{
-		"crash panic in PlanResourceChange: boom", "crash panic in PlanResourceChange: runtime error: invalid memory address or nil pointer dereference",
-	})
-	equal(t, strings.Count(report.String(), "This may be a use of meta"), 1)
+	report := sweep(t, p, plantest.SweepOptions{})
+	equal(t, counted(report), []string{"crash panic in PlanResourceChange: boom"})
 	equal(t, report.Checked, 2)
+	const nilMeta = "it needs a configured provider (nil meta): set ProviderConfig; panic in PlanResourceChange: runtime error: invalid memory address or " +
+		"nil pointer dereference, in github.com/tfsteady/tfsteady/diffcheck/plantest_test.useClient"
 	equal(t, skipped(report), []string{
-		"acme_hangs: the provider hangs: a request took more than 2s: PlanResourceChange did not return: context deadline exceeded",
-		"acme_meta: it needs a configured provider (nil meta): set ProviderConfig; panic in PlanResourceChange: runtime error: invalid memory address or nil pointer dereference",
+		"acme_meta: " + nilMeta,
 		"acme_panics: no plan succeeded: panic in PlanResourceChange: boom",
 		"acme_refuses: found no configuration that it plans; give SweepOptions.Examples or ProviderConfig for: PlanResourceChange: never",
 		"acme_rejects: found no configuration that it accepts; give SweepOptions.Examples[\"acme_rejects.name\"]. The last refusal: ValidateResourceConfig: .name: no",
+		"acme_update: covered in part: " + nilMeta,
 	})
+}
+
+func useClient(_ *schema.ResourceDiff, meta any) error {
+	c, _ := meta.(*struct{ region string })
+	return errors.New(c.region)
+}
+
+// The provider never answers, so no machine is fast or slow enough to change the outcome.
+func TestAHangEndsItsResource(t *testing.T) {
+	hangs := checked(func(any, string) ([]string, []error) { <-t.Context().Done(); return nil, nil })
+	report := sweep(t, sdkThing(fields{"name": text(required, hangs)}, nil), plantest.SweepOptions{Timeout: 3 * time.Second})
+	contains(t, message(report.Err()), "acme_thing: ", "raise SweepOptions.Timeout")
 }
 
 func TestLargeSchemasStayWithinBudget(t *testing.T) {

@@ -78,7 +78,7 @@ func TestForceNewIf(t *testing.T) {
 		{"tags.k", "", `tags = { k = "1" }`, `tags = { k = "9", u = unknown("1") }`, replaces, update},
 		{"disk", "", `disk { size = 1 }`, `disk { size = 9 }`, replaces, update},
 		{"disk.0.size", "", `disk { size = 1 }`, `disk { size = unknown(9) }`, replaces, flips},
-		{"disk.0.size", "", `disk { name = "d" }`, `disk {; name = "d"; size = unknown(9); }`, replaces, "perpetual_diff: .disk[0].size"},
+		{"disk.0.size", "", `disk { name = "d" }`, `disk {; name = "d"; size = unknown(9); }`, replaces, "skipped_update: .disk"},
 		{"disk.0.size", "", `disk { size = 1 }`, `dynamic "disk" {; for_each = unknown([1]); content { size = 9 }; }`, replaces, flips},
 		{"disk.*.size", "", `disk { size = 9 }`, `disk {; size = 9; name = unknown("d"); }`, update, update},
 		{"disk.*.size", "", `disk { size = 1 }; disk { size = 1 }`, `disk { size = 1 }; disk { size = 9 }`, replaces, update},
@@ -164,7 +164,7 @@ func TestDependsOn(t *testing.T) {
 
 func TestDependsOnSeesAnUnknownSet(t *testing.T) {
 	r := newResource()
-	expect(t, "naive", play(t, r, `zones = ["a"]`, `zones = unknown(["b"])`), "perpetual_diff: .zones")
+	expect(t, "naive", play(t, r, `zones = ["a"]`, `zones = unknown(["b"])`), "skipped_update: .zones")
 	r.CustomizeDiff = sdkguard.DependsOn("zones")
 	expect(t, "guarded", play(t, r, `zones = ["a"]`, `zones = unknown(["b"])`), update)
 }

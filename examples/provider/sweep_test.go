@@ -27,16 +27,14 @@ func example() plantest.Provider {
 	return plantest.Proto5(provider.Provider{Cloud: &cloud.Cloud{}}.Server)
 }
 
-// sweep has a known default, since an unknown one would hide every other fault in the tags.
+const providerBlock = `provider "example" {}`
+
 var sweep = sync.OnceValues(func() (*plantest.Report, error) {
 	baseline, err := plantest.ReadBaseline(baselineFile)
 	if err != nil {
 		return nil, err
 	}
-	return plantest.Sweep(context.Background(), example(), plantest.SweepOptions{
-		ProviderConfig: "provider \"example\" {\n default_tags {\n tags = { team = \"a\" }\n }\n}",
-		Baseline:       baseline, Progress: io.Discard,
-	})
+	return plantest.Sweep(context.Background(), example(), plantest.SweepOptions{ProviderConfig: providerBlock, Baseline: baseline, Progress: io.Discard})
 })
 
 func swept(t *testing.T) []plantest.Finding {
@@ -77,6 +75,25 @@ func TestSweep(t *testing.T) {
 	stored, err := plantest.ReadBaseline(baselineFile)
 	if d := cmp.Diff(want, stored.String()); err != nil || d != "" || fixed.Err() != nil {
 		t.Errorf("run with -update (-found +stored):\n%s\n%v", d, fixed.Err())
+	}
+}
+
+func TestSweepOfTheBinary(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds the provider")
+	}
+	want, err := sweep()
+	if err != nil {
+		t.Fatal(err)
+	}
+	built := buildProvider(t)
+	for _, protocol := range []string{"5", "6"} {
+		// The provider never uses the network. Allowing it lets the test run on any system.
+		binary := plantest.Binary(built.Path(), plantest.AllowNetwork(), plantest.Env("EXAMPLE_PROTOCOL="+protocol))
+		got, err := plantest.Sweep(t.Context(), binary, plantest.SweepOptions{ProviderConfig: providerBlock, Progress: io.Discard})
+		if d := cmp.Diff(want, got); err != nil || d != "" {
+			t.Errorf("protocol %s: %v (-in process +as a binary):\n%s", protocol, err, d)
+		}
 	}
 }
 

@@ -87,11 +87,12 @@ func Skipped(r Request, later Change) (found []diffcheck.Finding) {
 		f := diffcheck.Finding{
 			Check: diffcheck.CheckSkippedUpdate, Path: tfmsg.OuterList(difference.Redacted().Path), SDK: later.SDK,
 			Message: "the plan is empty while a value is unknown, and that value turns out to be a change",
+			Detail: difference.Redacted().String(),
 		}
 		if later.SDK == diffcheck.Framework {
 			f.Fault = diffcheck.FaultProvider
 		}
-		if !slices.Contains(found, f) {
+		if !slices.ContainsFunc(found, func(earlier diffcheck.Finding) bool { return earlier.Path == f.Path }) {
 			found = append(found, f)
 		}
 	}

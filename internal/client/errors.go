@@ -82,9 +82,23 @@ func (c *Crash) Error() string {
 	return "panic in " + c.During + ": " + c.Value
 }
 
-// Site returns the function and line at the top of a crash's stack.
+// LastWords starts what a crash has in place of a stack, if the process died without a panic.
+const LastWords = "Its last words: "
+
+// libraryFrame is code that panics for its caller's mistake, as cty does when asked for an unknown's value.
+var libraryFrame = regexp.MustCompile(`^(runtime|reflect|strings|regexp)\.|/go-cty/|/terraform-plugin-(sdk|framework|go)/`)
+
+// Site returns the function and line of a crash: the provider's own that is nearest the top of the stack.
 func Site(stack string) string {
-	lines := strings.SplitN(stack, "\n", 3)
+	if strings.HasPrefix(stack, LastWords) {
+		return ""
+	}
+	lines := strings.Split(stack, "\n")
+	for i := 0; i+1 < len(lines); i += 2 {
+		if !libraryFrame.MatchString(lines[i]) {
+			return lines[i] + "\n" + lines[i+1]
+		}
+	}
 	return strings.Join(lines[:min(len(lines), 2)], "\n")
 }
 

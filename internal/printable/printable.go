@@ -27,7 +27,9 @@ func JSON(encoded string) string {
 	return b.String()
 }
 
-func acts(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) }
+func acts(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
 
 func escape(s, keep string) string {
 	var b strings.Builder

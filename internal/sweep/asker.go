@@ -64,7 +64,13 @@ func newAsker(ctx context.Context, running *servers, schema *tfschema.Schema, si
 }
 
 // costOf weighs a request by its schema's size, which both SDKs go through whole for each one.
-func costOf(size int) int { return min(1+size/250, 20) }
+func costOf(size int) int { return min(1+size/250, 50) }
+
+// surcharge is for sets within sets: each level doubles the time that SDKv2 takes to plan.
+func surcharge(config draft.Config) int {
+	const usual = 3
+	return 1<<min(max(config.SetDepth()-usual, 0), 20) - 1
+}
 
 // allow starts a new piece of work with a budget of its own.
 func (a *asker) allow(budget int) {
@@ -73,6 +79,9 @@ func (a *asker) allow(budget int) {
 		a.stop = nil
 	}
 }
+
+// allowAtLeast is allow for a small piece of work, which needs a few requests however costly they are.
+func (a *asker) allowAtLeast(budget int) { a.allow(max(budget, 2*requestsPerSlot*a.cost)) }
 
 // cutOff reports that the work has ended for a reason other than the budget.
 func (a *asker) cutOff() bool { return a.stop != nil && !errors.Is(a.stop, errBudget) }
@@ -155,6 +164,7 @@ func (a *asker) decide(server *client.Client, from *prior, config draft.Config) 
 	if d, known := a.decided[q]; known {
 		return d.change, d.err
 	}
+	a.budget -= a.cost * surcharge(config)
 	var c change.Change
 	err := a.ask(func(ctx context.Context) (err error) {
 		c, err = change.Decide(ctx, server, a.request(from, config))

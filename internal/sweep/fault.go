@@ -40,7 +40,9 @@ func (f failure) isUnder(top *draft.Shape) bool {
 	return path == "" || strings.HasPrefix(path+".", "."+top.Name+".")
 }
 
-func (f failure) changesAction() bool { return tfmsg.Of(f.finding.Message).Kind == tfmsg.KindActionChanged }
+func (f failure) changesAction() bool {
+	return tfmsg.Of(f.finding.Message).Kind == tfmsg.KindActionChanged
+}
 
 func (f failure) isAt(part *draft.Draft) bool {
 	return "."+part.Shape.Path() == tfmsg.WithoutIndexes(f.finding.Path)

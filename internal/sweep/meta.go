@@ -66,6 +66,6 @@ func (m *metaWatch) seeBase(crash *client.Crash) {
 }
 
 func (m *metaWatch) remedy() string {
-	function, _, _ := strings.Cut(m.first.Stack, "\n")
+	function, _, _ := strings.Cut(client.Site(m.first.Stack), "\n")
 	return fmt.Sprintf("it needs a configured provider (nil meta): set ProviderConfig; %s, in %s", m.first, function)
 }

@@ -49,7 +49,9 @@ func (s *search) updatesInPlace(sub *subject) bool {
 	return sub.other != nil && sub.slot.Parent == s.generator.root && s.firstAction(sub) == diffcheck.Update
 }
 
-func (s *search) replacesWhenUnknown(sub *subject) bool { return s.firstAction(sub) == diffcheck.DeleteThenCreate }
+func (s *search) replacesWhenUnknown(sub *subject) bool {
+	return s.firstAction(sub) == diffcheck.DeleteThenCreate
+}
 
 // accumulate makes the edit for as many of the subjects as the provider accepts together.
 // It tries them by halves, since most go together.

@@ -111,12 +111,10 @@ func (r *resource) fromConfigs(a *asker) {
 		seen[written.AtPlan().Key()] = true
 		r.secrets.Note(r.schema, written.AtApply().Value())
 		g.learn(written)
-		a.allow(min(r.opts.Budget, max(2*r.opts.Budget/len(r.configs), minConfigBudget)))
+		a.allowAtLeast(min(r.opts.Budget, 2*r.opts.Budget/len(r.configs)))
 		r.fromConfig(newSearch(g), written)
 	}
 }
-
-const minConfigBudget = 60
 
 func (r *resource) fromConfig(s *search, written *draft.Draft) {
 	if err := s.findBase(written.Known()); err != nil {
@@ -154,7 +152,7 @@ func (r *resource) sweepVariation(ctx context.Context, running *servers) {
 	r.work(ctx, running.known(), func(a *asker) {
 		g := newGenerator(a, r.root)
 		g.examples = r.examplesFor
-		a.allow(max(r.opts.Budget/variationBudget, minConfigBudget))
+		a.allowAtLeast(r.opts.Budget / variationBudget)
 		created, err := a.accepts(r.base)
 		// Most resources of most providers take no notice of the map.
 		takesNotice := err == nil && !created.Planned.Value.RawEquals(r.basePlan)
@@ -163,7 +161,7 @@ func (r *resource) sweepVariation(ctx context.Context, running *servers) {
 		known.base = r.base
 		var subjects []*subject
 		if takesNotice {
-			subjects, _ = known.firstLook(maps)
+			subjects = known.firstLook(maps)
 			r.finish(known, triage{invented: !r.baseIsGiven})
 		}
 		if !running.hasUnknown() {
@@ -171,7 +169,7 @@ func (r *resource) sweepVariation(ctx context.Context, running *servers) {
 		}
 
 		a.servers = running
-		a.allow(max(r.opts.Budget/variationBudget, minConfigBudget))
+		a.allowAtLeast(r.opts.Budget / variationBudget)
 		unknown := newSearch(g)
 		unknown.try(probe{after: r.base})
 		for _, sub := range subjects {

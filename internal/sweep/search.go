@@ -23,6 +23,7 @@ type search struct {
 	subjects   map[*draft.Shape]*subject
 	companions []*subject
 	refused    []*draft.Shape
+	reached    map[*draft.Shape]bool // the slots that have had a first look
 	tried      map[probeKey]bool
 }
 
@@ -38,6 +39,7 @@ func newSearch(g *generator) *search {
 		trials:    trials{asker: g.asker, priors: &priors{generator: g, made: map[priorKey]*prior{}}},
 		faults:    faults{},
 		subjects:  map[*draft.Shape]*subject{},
+		reached:   map[*draft.Shape]bool{},
 		tried:     map[probeKey]bool{},
 	}
 }
@@ -135,8 +137,9 @@ func (s *search) explainNoBase(err error) error {
 // systematic gives each slot its most telling probes before any gets the rest, so that
 // the budget goes to untried attributes first.
 func (s *search) systematic(slots []*draft.Shape) ([]*subject, reach) {
+	s.byBranch(slots)
 	s.findCompanions()
-	subjects, reached := s.firstLook(slots)
+	subjects := s.firstLook(slots)
 	for _, sub := range subjects {
 		if !s.isOver() {
 			s.findUnstable(sub)
@@ -144,23 +147,24 @@ func (s *search) systematic(slots []*draft.Shape) ([]*subject, reach) {
 			s.tryAll(s.furtherUpdates(sub))
 		}
 	}
-	return subjects, reach{slots: len(slots), reached: reached, complete: !s.isOver()}
+	return subjects, reach{slots: len(slots), reached: len(s.reached), complete: !s.isOver()}
 }
 
-// firstLook returns the subjects, and how many slots it has got to.
-func (s *search) firstLook(slots []*draft.Shape) (subjects []*subject, reached int) {
+func (s *search) firstLook(slots []*draft.Shape) (subjects []*subject) {
 	for _, slot := range slots {
+		if s.isOver() {
+			break
+		}
 		if sub := s.subject(slot); sub != nil {
 			subjects = append(subjects, sub)
 			s.tryAll(sub.firstCreates())
 			s.tryAll(s.firstUpdates(sub))
 		}
-		if s.isOver() {
-			break
+		if !s.isOver() {
+			s.reached[slot] = true
 		}
-		reached++
 	}
-	return subjects, reached
+	return subjects
 }
 
 // combinations spends what is left of the budget on several slots at once.

@@ -9,7 +9,7 @@ const shrinkBudget = 300
 
 // shrink takes out of a failure whatever its fault does not need.
 func (t *triage) shrink(f failure) failure {
-	t.asker.allow(shrinkBudget)
+	t.asker.allowAtLeast(shrinkBudget)
 	if !f.anyRead {
 		f = t.pinComputed(f)
 	}

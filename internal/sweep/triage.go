@@ -65,7 +65,9 @@ func (t *triage) report(found faults) {
 // add joins the replacements that SDKv2 misses into one finding with several triggers:
 // they have one cause and one remedy, whichever attribute is unknown.
 func (r *reported) add(f Finding) {
-	isMissedBySDK := func(f Finding) bool { return f.Cause == diffcheck.CauseReplacementChanged && f.Fault == diffcheck.FaultSDK }
+	isMissedBySDK := func(f Finding) bool {
+		return f.Cause == diffcheck.CauseReplacementChanged && f.Fault == diffcheck.FaultSDK
+	}
 	i := slices.IndexFunc(r.findings, isMissedBySDK)
 	if i < 0 || !isMissedBySDK(f) {
 		r.findings = append(r.findings, f)

@@ -57,6 +57,8 @@ var (
 	goCrash = regexp.MustCompile(`(?s)(?:^|\n)(?:panic|fatal error): (.*?)\n(?:\[signal [^\n]*\n)?\n(?:.*?\n)??goroutine \d+ [^\n]*:\n(.*?)(?:\n\n|$)`)
 	// It repeats a panic that was recovered and raised again, and indents a value's further lines.
 	repeated = regexp.MustCompile(`(?s) \[recovered.*`)
+	// go-plugin logs its own doings as JSON.
+	chatter = regexp.MustCompile(`(?m)^\{"@level":"(trace|debug|info)".*\n`)
 )
 
 func (p *process) crash() *client.Crash {
@@ -71,7 +73,7 @@ func (p *process) crash() *client.Crash {
 // lastWords returns a sentence to append to an error, or "" if the process said nothing.
 func (p *process) lastWords() string {
 	const most = 600
-	words := strings.TrimSpace(p.stderr.String())
+	words := strings.TrimSpace(chatter.ReplaceAllString(p.stderr.String(), ""))
 	if found := goCrash.FindStringSubmatch(words); found != nil {
 		words = "panic: " + found[1] + "\n" + client.Site(client.ProviderFrames(found[2]))
 	}
@@ -84,5 +86,5 @@ func (p *process) lastWords() string {
 	if len(words) > most {
 		words = "…" + strings.ToValidUTF8(words[len(words)-most:], "")
 	}
-	return ". Its last words: " + words
+	return ". " + client.LastWords + words
 }

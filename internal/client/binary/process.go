@@ -59,7 +59,8 @@ var quietLogs = []string{
 }
 
 func (p *process) setEnv(forPlugin, named []string) {
-	own := []string{"HOME=" + p.cmd.Dir, "TMPDIR=" + p.dir}
+	// Providers spend much of a request collecting garbage.
+	own := []string{"HOME=" + p.cmd.Dir, "TMPDIR=" + p.dir, "GOGC=200"}
 	if runtime.GOOS == "windows" {
 		own = append(own, "USERPROFILE="+p.cmd.Dir, "TEMP="+p.dir, "TMP="+p.dir)
 	}

@@ -23,6 +23,17 @@ func (d *Draft) AtApply() Config { return Config{draft: d} }
 // Known reports whether the configuration holds no unknown.
 func (c Config) Known() bool { return !c.atPlan || len(c.draft.Unknowns()) == 0 }
 
+// SetDepth counts the sets that lie within one another.
+func (c Config) SetDepth() (depth int) {
+	for key := range c.draft.Parts {
+		depth = max(depth, c.part(key).SetDepth())
+	}
+	if c.draft.Shape.Kind == Set {
+		depth++
+	}
+	return depth
+}
+
 func (c Config) part(key string) Config { return Config{draft: c.draft.Parts[key], atPlan: c.atPlan} }
 
 // Key is the same for configurations of one shape that the provider cannot tell apart.

@@ -14,6 +14,7 @@ var formats = []struct {
 	name   *regexp.Regexp
 	values [2]string
 }{
+	{words(`ipv6_(cidrs?|cidr_blocks?|prefix|prefixes|range)`), [2]string{"2001:db8:1::/64", "2001:db8:2::/64"}},
 	{words(`cidrs?|cidr_blocks?|ip_range|ip_prefix|prefixes`), [2]string{"10.0.1.0/24", "10.0.2.0/24"}},
 	{words(`mac|mac_address`), [2]string{"02:00:00:00:00:01", "02:00:00:00:00:02"}},
 	{words(`email|emails|email_address`), [2]string{"one@example.com", "two@example.com"}},
@@ -26,6 +27,8 @@ var formats = []struct {
 	{words(`at|date|time|timestamp|expiration|expires`), [2]string{"2031-01-01T00:00:00Z", "2032-01-01T00:00:00Z"}},
 	{words(`duration|timeout|interval|create|read|update|delete`), [2]string{"10m", "20m"}},
 	{words(`domain|hostname|fqdn`), [2]string{"one.example.com", "two.example.com"}},
+	{words(`maintenance_window`), [2]string{"mon:01:00-mon:02:00", "tue:01:00-tue:02:00"}},
+	{words(`window`), [2]string{"03:00-04:00", "05:00-06:00"}},
 	{words(`cron`), [2]string{"0 1 * * *", "0 2 * * *"}},
 	{words(`base64`), [2]string{"b25l", "dHdv"}},
 	{words(`version`), [2]string{"1.0.0", "2.0.0"}},
@@ -35,7 +38,7 @@ var formats = []struct {
 
 var otherStrings = []string{
 	"1", "2", "ONE", "TWO", "one_1", "two_2", "true", "false", "one.example.com.", "two.example.com.", "one/two", "two/one",
-	"2031-01-01", "2032-01-01", "01:00", "02:00", "01:00:00", "02:00:00", "PT1H", "PT2H", "2001:db8:1::/64", "2001:db8:2::/64",
+	"2031-01-01", "2032-01-01", "01:00", "02:00", "01:00:00", "02:00:00", "PT1H", "PT2H",
 	"tcp", "udp", "ingress", "egress", "IPv4", "IPv6", "allow", "deny", "enabled", "disabled",
 	"read", "write", "public", "private", "active", "inactive", "all", "none", "default",
 	"1:1", "2:2", "80-81", "82-83", "one=1", "two=2", `["one"]`, `["two"]`, "111111", "222222", "123456789012", "210987654321",

@@ -30,24 +30,32 @@ var Names = []string{"tofu", Terraform}
 // Terraform is the name of the CLI that has resource identities.
 const Terraform = "terraform"
 
-// Find returns the path of a CLI. Without it, or with -short, the test is
-// skipped; with TFSTEADY_REQUIRE_CLI set, it fails instead.
+// Find returns the path of a CLI, for one of the many tests that need one. Together they
+// take minutes, so they are skipped unless TFSTEADY_REQUIRE_CLI is set.
 func Find(t testing.TB, name string) string {
 	t.Helper()
+	if !Required() {
+		t.Skipf("skipping the test under %s: set TFSTEADY_REQUIRE_CLI=1 to run it", name)
+	}
+	return FindForSample(t, name)
+}
+
+// Required reports whether every test under a CLI is to run, and to fail without one.
+func Required() bool { return os.Getenv("TFSTEADY_REQUIRE_CLI") != "" }
+
+// FindForSample is Find for the few tests that run whenever a CLI is there, but for -short.
+func FindForSample(t testing.TB, name string) string {
+	t.Helper()
 	variable := "TFSTEADY_" + strings.ToUpper(name)
-	path, err := exec.LookPath(name)
-	if given := os.Getenv(variable); given != "" {
-		if path, err = exec.LookPath(given); err != nil {
-			t.Fatalf("%s: %v", variable, err)
-		}
-	}
-	if testing.Short() {
-		err = errors.New("-short is set")
-	}
-	if err != nil && os.Getenv("TFSTEADY_REQUIRE_CLI") != "" {
-		t.Fatalf("a test under %s would be skipped: %v", name, err)
-	} else if err != nil {
+	given := os.Getenv(variable)
+	path, err := exec.LookPath(cmp.Or(given, name))
+	switch {
+	case err != nil && (given != "" || Required()):
+		t.Fatalf("cannot run %s (put it on PATH or in %s): %v", name, variable, err)
+	case err != nil:
 		t.Skipf("skipping the test under %s (put it on PATH or in %s): %v", name, variable, err)
+	case testing.Short() && !Required():
+		t.Skipf("skipping the test under %s: -short is set", name)
 	}
 	return path
 }
@@ -57,15 +65,20 @@ type Provider struct{ Name, Dir string }
 
 func (p Provider) source() string { return "tfsteady.test/examples/" + p.Name }
 
+// Path is that of the binary.
+func (p Provider) Path() string {
+	file := filepath.Join(p.Dir, "terraform-provider-"+p.Name)
+	if runtime.GOOS == "windows" {
+		return file + ".exe"
+	}
+	return file
+}
+
 // Build compiles the main package pkg as the provider called name.
 func Build(t testing.TB, name, pkg string) Provider {
 	t.Helper()
-	p := Provider{name, t.TempDir()}
-	file := filepath.Join(p.Dir, "terraform-provider-"+name)
-	if runtime.GOOS == "windows" {
-		file += ".exe"
-	}
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", file, pkg).CombinedOutput(); err != nil {
+	p := Provider{Name: name, Dir: t.TempDir()}
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", p.Path(), pkg).CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", pkg, err, out)
 	}
 	return p
@@ -125,7 +138,7 @@ const PlanFile = "saved.tfplan"
 
 var actions = map[string]diffcheck.Action{
 	"noop": diffcheck.NoOp, "import": diffcheck.NoOp, "create": diffcheck.Create, "update": diffcheck.Update,
-	"replace": diffcheck.DeleteThenCreate, "delete": diffcheck.Delete,
+	"replace": diffcheck.DeleteThenCreate, "delete": diffcheck.Delete, "read": diffcheck.Read, "move": diffcheck.NoOp,
 }
 
 // Actions plans, and returns the actions other than NoOp by address.

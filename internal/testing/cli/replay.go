@@ -24,20 +24,25 @@ func Replay(ctx context.Context, fresh func() *Workspace, f plantest.Finding) er
 }
 
 func (w *Workspace) replay(ctx context.Context, f plantest.Finding) error {
+	var planned map[string]diffcheck.Action
 	var err error
 	for _, step := range f.Steps {
 		if err != nil {
 			return fmt.Errorf("an earlier step failed: %w", err)
 		}
-		if err = w.Configure(step.Config, nil); err != nil {
+		if err := w.prepare(step); err != nil {
 			return err
 		}
-		if _, err = w.Actions(ctx); err == nil {
+		planned, err = w.Actions(ctx)
+		if err == nil {
 			err = w.ApplySaved(ctx)
 		}
 	}
-	if f.Check == diffcheck.CheckUnstablePlan {
+	switch f.Check {
+	case diffcheck.CheckUnstablePlan:
 		return w.unstable(ctx, err)
+	case diffcheck.CheckSkippedUpdate:
+		return cmp.Or(err, w.skipped(ctx, planned, f.Address))
 	}
 	// Values may differ, since the state is now the provider's own.
 	words, _, _ := strings.Cut(f.Message, "cty.")
@@ -54,6 +59,24 @@ func (w *Workspace) replay(ctx context.Context, f plantest.Finding) error {
 		return fmt.Errorf("want %q, got: %w", want, err)
 	}
 	return nil
+}
+
+func (w *Workspace) prepare(step plantest.Step) error {
+	for address, state := range step.State {
+		if err := w.Seed(address, state.JSON, state.Version); err != nil {
+			return err
+		}
+	}
+	return w.Configure(step.Config, nil)
+}
+
+// skipped checks that the last apply planned nothing for address, and that the next plan does.
+func (w *Workspace) skipped(ctx context.Context, last map[string]diffcheck.Action, address string) error {
+	next, err := w.Actions(ctx)
+	if err == nil && (last[address] != "" || next[address] == "") {
+		return fmt.Errorf("want no action and then one, got %q and then %q", last[address], next[address])
+	}
+	return err
 }
 
 // unstable plans what has just been applied until a plan is not empty.
