@@ -3,6 +3,7 @@ package idnorm_test
 import (
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -154,4 +155,19 @@ func FuzzTemplate(f *testing.F) {
 	f.Add(arn, "arn:aws:s3:::b")
 	f.Add("/\u00e9/{a}.{b?}", "/\u00c9/x.")
 	f.Fuzz(func(t *testing.T, pattern, id string) { checkTemplate(t, pattern, id) })
+}
+
+func TestTemplateUnderConcurrentUse(t *testing.T) {
+	tmpl := template(t, arn, idnorm.Caseless("service"))
+	var users sync.WaitGroup
+	for range 10 {
+		users.Add(1)
+		go func() {
+			defer users.Done()
+			if !tmpl.Equal("arn:aws:S3:::é", "arn:aws:s3:::é") || idnorm.Key("É") != idnorm.Key("e\u0301") {
+				t.Error("they differ")
+			}
+		}()
+	}
+	users.Wait()
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -16,6 +17,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/tfsteady/tfsteady/diffcheck/fwguard"
 	"github.com/tfsteady/tfsteady/diffcheck/logscan"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/idnorm"
@@ -39,7 +41,7 @@ func (p *acme) Configure(ctx context.Context, req provider.ConfigureRequest, res
 func (*acme) DataSources(context.Context) []func() datasource.DataSource { return nil }
 
 func (p *acme) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{func() resource.Resource { return thing{p} }}
+	return fwguard.Reconcile([]func() resource.Resource{func() resource.Resource { return thing{p} }})
 }
 
 type thing struct{ provider *acme }
@@ -67,6 +69,9 @@ func (thing) Update(context.Context, resource.UpdateRequest, *resource.UpdateRes
 func (thing) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
 
 func main() {
+	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != "" {
+		log.Fatal(providerserver.Serve(context.Background(), func() provider.Provider { return &acme{tags.UnknownPolicy()} }, providerserver.ServeOpts{Address: "example.test/a/acme"}))
+	}
 	p := plantest.Proto6(func() (tfprotov6.ProviderServer, error) { return providerserver.NewProtocol6(&acme{})(), nil })
 	report, runErr := plantest.Run(context.Background(), p, plantest.Step{Config: `
 provider "acme" {

@@ -11,19 +11,21 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 40
     strategy:
       fail-fast: false
       matrix:
-        stages: [lint api test, openstack race installs, newest portable fuzz]
+        stages: [lint api test, openstack aws race installs, newest portable fuzz]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # Go needs the history to version a commit
-      - uses: actions/setup-go@v5
+          fetch-depth: 0 # apidiff needs the released commit, and Go the history to version one
+      - uses: actions/setup-go@v6
         with:
           go-version: 1.26.x # the pinned golangci-lint reads no newer standard library
           cache-dependency-path: "**/go.sum"
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
+      - name: Allow user namespaces, which cut other people's providers off from the network
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run ${{ matrix.stages }}
         shell: bash -el {0}

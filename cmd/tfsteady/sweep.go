@@ -98,7 +98,7 @@ var (
 	flagNames  = map[string]string{
 		"SweepOptions.Budget": "-budget", "SweepOptions.Timeout": "-timeout", "SweepOptions.Examples": "-example",
 		"SweepOptions.States": "-state", "SweepOptions.Configs": "-configs", "SweepOptions.Resources": "-resources",
-		"SweepOptions.Shard": "-shard", "ProviderConfig": "ProviderConfig (-provider-config)", "a plantest.Baseline": "a -baseline",
+		"SweepOptions.Shard": "-shard", "ProviderConfig": "ProviderConfig (-provider-config)", "a plantest.Baseline": "a baseline (-baseline)",
 	}
 )
 

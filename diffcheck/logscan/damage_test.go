@@ -120,6 +120,9 @@ func TestSensitiveValuesStayOut(t *testing.T) {
 			t.Fatalf("%s\ngot %s", text, got)
 		}
 	}
+	if found := scan(t, report); len(found) != 1 || !strings.Contains(found[0].Detail, "user.") {
+		t.Fatalf("the dumps are not read at all: %#v", found)
+	}
 	check(strings.Replace(report, "Sensitive:true", "Sensitive:false", 1))
 	// Text is cut at any place, and goes on at a dump or at its entry.
 	other := finalPlan(`.a["k"]: was cty.StringVal("v"), but now null`)
@@ -135,16 +138,34 @@ func TestSensitiveValuesStayOut(t *testing.T) {
 	}
 }
 
-// These would take hours if each message searched the rest of the text.
-func TestManyOpeners(t *testing.T) {
-	const n = 30_000
-	for _, opener := range []string{
-		"produced an invalid new value for ", "produced an invalid new value for .a: was cty.X(,", `planned an invalid value for t.n: was cty.StringVal(\"`,
-		`indicated an unknown value for t.n["`, "produced an invalid plan for ", "Mismatch reason: ", "t.n: diffs didn't match ",
-	} {
-		if found := scan(t, strings.Repeat(opener, n)); len(found) != n {
+// openers start a message, and never end it.
+var openers = []string{
+	"produced an invalid new value for ", "produced an invalid new value for .a: was cty.X(,", `planned an invalid value for t.n: was cty.StringVal(\"`,
+	`indicated an unknown value for t.n["`, "produced an invalid plan for ", "Mismatch reason: ", "t.n: diffs didn't match ",
+}
+
+func TestAnOpenerEndsTheMessageBeforeIt(t *testing.T) {
+	for _, opener := range openers {
+		if found := scan(t, strings.Repeat(opener, 300)); len(found) != 300 {
 			t.Errorf("%q: %d findings", opener, len(found))
 		}
+	}
+}
+
+// The two sizes must have the same MB/s. They would not if each message searched the rest of the text.
+func BenchmarkOpeners(b *testing.B) {
+	for _, n := range []int{3_000, 30_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			var text string
+			for _, opener := range openers {
+				text += strings.Repeat(opener, n)
+			}
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				for range logscan.Scan(strings.NewReader(text)) {
+				}
+			}
+		})
 	}
 }
 

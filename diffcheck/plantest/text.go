@@ -92,13 +92,16 @@ func headline(f diffcheck.Finding) string {
 	return printable.Line(fmt.Sprintf("%s: %s: %s", f.Address, f.Check, f))
 }
 
+const indent = "          "
+
 // entry explains one fault by the first of its findings.
 func entry(group []Finding, steps string) string {
 	f := group[0]
 	var b strings.Builder
 	field := func(name, text string) {
 		if text != "" {
-			fmt.Fprintf(&b, "\n  %-7s %s", name+":", strings.ReplaceAll(printable.Block(text), "\n", "\n          "))
+			indented := strings.ReplaceAll(printable.Block(text), "\n", "\n"+indent)
+			fmt.Fprintf(&b, "\n  %-7s %s", name+":", strings.ReplaceAll(indented, indent+"\n", "\n"))
 		}
 	}
 	b.WriteString(headline(faults.Shortened(f.Redacted())))

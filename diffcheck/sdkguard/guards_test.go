@@ -215,3 +215,15 @@ func TestBadInput(t *testing.T) {
 		t.Error("a nil function suppresses a diff")
 	}
 }
+
+func TestGuardsUnderConcurrentUse(t *testing.T) {
+	r := newResource()
+	always := func(context.Context, *schema.ResourceDiff, any) bool { return true }
+	r.CustomizeDiff = customdiff.Sequence(sdkguard.DependsOn("zone", "name"), sdkguard.ForceNewIf("size", always, "name"))
+	for range 10 {
+		t.Run("", func(t *testing.T) {
+			t.Parallel()
+			expect(t, "an unknown size", play(t, r, "size = 1", "size = unknown(2)"), "DeleteThenCreate")
+		})
+	}
+}

@@ -181,6 +181,32 @@ func TestServerWithTheOtherHooks(t *testing.T) {
 	}
 }
 
+// This is the example in docs/server.md.
+func TestWhatADownstreamResourcePays(t *testing.T) {
+	for name, want := range map[string]diffcheck.Action{"bare": "", "mended": diffcheck.DeleteThenCreate} {
+		t.Run(name, func(t *testing.T) {
+			story.Everywhere(t, func() story.Story {
+				p := echoing(attributes{"grant": grants()["grant"], "port": {Type: schema.TypeInt, Optional: true, ForceNew: true}})
+				server := p.GRPCProvider
+				if name == "mended" {
+					server = sdkguard.Server(p)
+				}
+				const reader = `resource "acme_thing" "reader" {; port = one(acme_thing.x.grant).port; }`
+				planned := func(o story.Outcome) error {
+					if got := o.Planned["acme_thing.reader"]; got != want {
+						return fmt.Errorf("the reader's action is %q, want %q", got, want)
+					}
+					return nil
+				}
+				return story.Story{Server: serving(server), Steps: []story.Step{
+					{Body: `grant {; id = "a"; }`, More: reader},
+					{Body: `grant {; id = unknown("b"); }`, More: reader, Check: planned},
+				}}
+			})
+		})
+	}
+}
+
 func TestServerKeepsEveryMethodOfTheSDK(t *testing.T) {
 	bare, guarded := reflect.TypeOf(echoing(nil).GRPCProvider()), reflect.TypeOf(sdkguard.Server(echoing(nil))())
 	for i := range bare.NumMethod() {

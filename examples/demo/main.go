@@ -120,7 +120,7 @@ func (f failure) show(out *strings.Builder) bool {
 		return false
 	}
 	line("naive", "fails: "+naive[i].Redacted().String())
-	line("cause", string(naive[i].Cause)+". "+naive[i].Advice().Explanation)
+	line("cause", strings.TrimPrefix(string(naive[i].Cause)+". "+naive[i].Advice().Explanation, ". "))
 	line("fix", naive[i].Advice().Remedy)
 	if fixed, err := f.try("example_" + strings.Replace(f.resource, "naive_", "", 1)); len(fixed) > 0 || err != nil {
 		line("fixed", fmt.Sprintf("DID NOT PASS: findings %v, error %v", fixed, err))

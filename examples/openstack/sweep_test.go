@@ -12,9 +12,11 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/terraform-provider-openstack/terraform-provider-openstack/v3/openstack"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+	"github.com/tfsteady/tfsteady/diffcheck/sdkguard"
 	"github.com/tfsteady/tfsteady/examples/openstack/stubbed"
 	"github.com/tfsteady/tfsteady/internal/testing/cli"
 )
@@ -41,7 +43,8 @@ func TestSweep(t *testing.T) {
 	for _, f := range found {
 		resource := strings.TrimSuffix(strings.TrimPrefix(f.Address, "openstack_"), ".test")
 		lines = append(lines, resource+" "+f.String())
-		if byCheck[f.Check]++; f.Check == diffcheck.CheckFinalPlan {
+		byCheck[f.Check]++
+		if f.Check == diffcheck.CheckFinalPlan {
 			final[resource] = true
 		}
 	}
@@ -64,6 +67,25 @@ func TestSweep(t *testing.T) {
 		if !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, want) }) {
 			t.Errorf("missing: %s", want)
 		}
+	}
+}
+
+func TestSweepThroughServer(t *testing.T) {
+	mended := plantest.Proto5(func() (tfprotov5.ProviderServer, error) { return sdkguard.Server(openstack.Provider())(), nil })
+	before, _ := swept(t)
+	report, err := plantest.Sweep(t.Context(), mended, plantest.SweepOptions{Seed: *seed, Baseline: plantest.NewBaseline(before), Progress: io.Discard})
+	if err != nil || report.Err() != nil {
+		t.Errorf("the server has added findings: %v\n%s", err, report)
+	}
+	byCheck := map[diffcheck.Check]int{}
+	for _, f := range report.Findings {
+		if !f.Tolerated {
+			byCheck[f.Check]++
+		}
+	}
+	t.Logf("findings: %v", byCheck)
+	if byCheck[diffcheck.CheckFinalPlan] > 4 {
+		t.Error("too many inconsistent final plans are left")
 	}
 }
 
@@ -92,7 +114,7 @@ func TestFaultsAreRightlyPlaced(t *testing.T) {
 	_, found := swept(t)
 	placed := map[diffcheck.Fault]int{}
 	for _, f := range found {
-		if f.Check != diffcheck.CheckFinalPlan {
+		if f.Check != diffcheck.CheckFinalPlan && f.Check != diffcheck.CheckSkippedUpdate {
 			continue
 		}
 		steps := slices.Clone(f.Steps)
@@ -108,7 +130,8 @@ func TestFaultsAreRightlyPlaced(t *testing.T) {
 		if slices.ContainsFunc(report.Findings, func(g plantest.Finding) bool { return g.Check == f.Check && g.Path == f.Path }) {
 			truth = diffcheck.FaultSDK
 		}
-		if placed[f.Fault]++; f.Fault != "" && f.Fault != truth {
+		placed[f.Fault]++
+		if f.Fault != "" && f.Fault != truth {
 			t.Errorf("the fault is the %s's:\n%s", truth, f.Explain())
 		}
 	}

@@ -2,6 +2,8 @@ package provider_test
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
@@ -46,12 +48,31 @@ func BenchmarkStep(b *testing.B) {
 	inProcess("plantest-muxed", provider.Provider.Server)
 	for _, name := range cli.Names {
 		b.Run(name, func(b *testing.B) {
-			binary, p := cli.Find(b, name), buildProvider(b)
+			binary, p := cli.FindForSample(b, name), buildProvider(b)
 			for b.Loop() {
 				c := &cloud.Cloud{Dir: b.TempDir()}
 				if o := underCLI(b, cli.NewWorkspace(b, binary, p), c, scenario.Scenario{}, scenario.Step{Config: config}); o.Err != nil {
 					b.Fatal(o.Err)
 				}
+			}
+		})
+	}
+}
+
+// BenchmarkInstances creates 1,000 resources, from one count and from as many blocks.
+func BenchmarkInstances(b *testing.B) {
+	var blocks strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&blocks, "resource \"example_aggregator\" \"x%d\" { name = \"a%d\" }\n", i, i)
+	}
+	p := plantest.Proto5(func() (tfprotov5.ProviderServer, error) { return oneResource(provider.Provider{}) })
+	for name, config := range map[string]string{
+		"blocks": blocks.String(),
+		"count":  "resource \"example_aggregator\" \"x\" {\n count = 1000\n name = \"a${count.index}\"\n}\n",
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				plantest.Test(b, p, plantest.Step{Config: config})
 			}
 		})
 	}

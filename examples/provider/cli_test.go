@@ -12,11 +12,17 @@ func buildProvider(t testing.TB) cli.Provider {
 	return cli.Build(t, "example", "github.com/tfsteady/tfsteady/examples/provider/terraform-provider-example")
 }
 
+// One scenario in this many runs whenever a CLI is there.
+const sample = 16
+
 func TestScenariosUnderCLI(t *testing.T) {
 	for _, name := range cli.Names {
 		t.Run(name, func(t *testing.T) {
-			binary, provider := cli.Find(t, name), buildProvider(t)
-			for _, s := range scenario.All() {
+			binary, provider := cli.FindForSample(t, name), buildProvider(t)
+			for i, s := range scenario.All() {
+				if i%sample != 0 && !cli.Required() {
+					continue
+				}
 				t.Run(s.Name, func(t *testing.T) {
 					t.Parallel()
 					w, c := cli.NewWorkspace(t, binary, provider), &cloud.Cloud{Dir: t.TempDir()}

@@ -128,7 +128,11 @@ func (w *walk) write(ctx context.Context, provider *provider, p *planned, r chan
 	if err != nil {
 		return v, err
 	}
-	return v, w.record(change.Judged(found, change.SDKOf(result))...)
+	sdk := change.SDKOf(result)
+	if result.Value.IsNull() {
+		sdk = final.SDK // SDKv2 does not say which it is beside a null
+	}
+	return v, w.record(change.Judged(found, sdk)...)
 }
 
 // store puts an object into the state, and returns its value as other blocks see it.

@@ -70,7 +70,9 @@ func (s *search) try(p probe) {
 	for _, f := range failures {
 		s.faults.consider(f, s.trials)
 	}
-	if p.alone != nil && s.overlooksUnknown(p, from) {
+	// A plan that has gone wrong beside a companion may well be empty without it.
+	hasFailed := slices.ContainsFunc(failures, func(f failure) bool { return f.finding.Check == diffcheck.CheckFinalPlan })
+	if p.alone != nil && (hasFailed || s.overlooksUnknown(p, from)) {
 		alone := *p.alone
 		alone.reading = p.reading
 		s.try(alone)
@@ -84,7 +86,7 @@ func (s *search) tryAll(probes []probe) {
 }
 
 // overlooksUnknown reports whether the first plan keeps the prior value in place of the
-// unknown. Only then can the update be skipped once its companion is gone.
+// unknown, so that the update may be skipped once its companion is gone.
 func (s *search) overlooksUnknown(p probe, from *prior) bool {
 	first, err := s.asker.decide(s.asker.servers.planning, from, p.after.AtPlan())
 	if err != nil || first.Action != diffcheck.Update {
