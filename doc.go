@@ -3,10 +3,11 @@
 //
 // These packages prevent the failures:
 //
+//   - [github.com/tfsteady/tfsteady/diffcheck/fwguard]: one line that keeps a framework provider's results consistent.
+//   - [github.com/tfsteady/tfsteady/diffcheck/sdkguard]: one line that mends SDKv2's own plans, and guards for your plan logic.
 //   - [github.com/tfsteady/tfsteady/hashing]: set hashes that do not depend on map order.
 //   - [github.com/tfsteady/tfsteady/tags]: default tags that respect unknown values.
 //   - [github.com/tfsteady/tfsteady/idnorm]: IDs that keep their spelling.
-//   - [github.com/tfsteady/tfsteady/diffcheck/sdkguard]: SDKv2 plan logic that tells unknown from unset.
 //
 // These find and explain them:
 //
@@ -14,4 +15,5 @@
 //   - [github.com/tfsteady/tfsteady/diffcheck/plantest]: plan and apply in go test, and the sweep.
 //   - [github.com/tfsteady/tfsteady/hashing/hashtest]: an audit of a provider's hash functions.
 //   - [github.com/tfsteady/tfsteady/diffcheck/logscan]: findings out of pasted output.
+//   - [github.com/tfsteady/tfsteady/cmd/tfsteady]: the sweep of a binary, and explanations, on the command line.
 package tfsteady

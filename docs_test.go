@@ -1,6 +1,7 @@
 package tfsteady_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"go/ast"
@@ -15,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/logscan"
 )
 
 const (
@@ -34,9 +36,9 @@ func importPath(name string) string {
 		aliases[path.Base(p)] = module + "/" + p
 	}
 	for _, p := range []string{
-		sdk + "helper/schema", sdk + "helper/customdiff", sdk + "diag", sdk + "terraform",
+		sdk + "helper/schema", sdk + "helper/customdiff", sdk + "diag", sdk + "terraform", sdk + "plugin",
 		framework + "resource", framework + "provider", framework + "providerserver", framework + "types", framework + "path",
-		framework + "resource/schema/planmodifier", framework + "resource/schema/stringplanmodifier",
+		framework + "resource/schema/planmodifier", framework + "resource/schema/stringplanmodifier", framework + "resource/schema/stringdefault",
 		"github.com/hashicorp/terraform-plugin-go/tfprotov5", "github.com/hashicorp/terraform-plugin-go/tfprotov6",
 		"github.com/hashicorp/terraform-plugin-mux/tf5muxserver", "github.com/hashicorp/terraform-plugin-mux/tf6muxserver",
 		"github.com/zclconf/go-cty/cty", "github.com/google/go-cmp/cmp", "pgregory.net/rapid",
@@ -53,7 +55,7 @@ func pages(t *testing.T) map[string]string {
 	names, err := filepath.Glob("docs/*.md")
 	check(t, err)
 	texts := map[string]string{}
-	for _, name := range append(names, "README.md") {
+	for _, name := range append(names, "README.md", "CHANGELOG.md", "SECURITY.md") {
 		text, err := os.ReadFile(name)
 		check(t, err)
 		texts[filepath.ToSlash(name)] = strings.ReplaceAll(string(text), "\r\n", "\n")
@@ -119,16 +121,6 @@ func TestDocsNameWhatExists(t *testing.T) {
 		packages = append(packages, path.Base(p))
 	}
 	texts := pages(t)
-	for _, cause := range []diffcheck.Cause{
-		diffcheck.CauseUnstableSetHash, diffcheck.CauseUnknownTags, diffcheck.CauseReplacementChanged, diffcheck.CauseKnownBecameUnknown,
-		diffcheck.CauseObjectAbsent, diffcheck.CauseLetterCase, diffcheck.CauseNullVsEmpty,
-	} {
-		a := diffcheck.Finding{Cause: cause}.Advice()
-		row := fmt.Sprintf("| %s | %s | %s | %s |", cause, a.Explanation, a.Workaround, a.Remedy)
-		if !strings.Contains(strings.ReplaceAll(texts["docs/errors.md"], "`", ""), row) {
-			t.Errorf("docs/errors.md lacks the row\n%s", row)
-		}
-	}
 	advice, err := os.ReadFile("diffcheck/advice.go")
 	check(t, err)
 	texts["diffcheck/advice.go"] = string(advice)
@@ -138,10 +130,48 @@ func TestDocsNameWhatExists(t *testing.T) {
 				t.Errorf("%s names %s", name, m[1])
 			}
 		}
-		for _, m := range regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`).FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(path.Join(path.Dir(name), m[1])); err != nil && strings.HasSuffix(name, ".md") {
-				t.Errorf("%s links to %s", name, m[1])
-			}
+		if strings.HasSuffix(name, ".md") {
+			checkLinks(t, name, texts)
+		}
+	}
+}
+
+func checkLinks(t *testing.T, name string, texts map[string]string) {
+	for _, m := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(texts[name], -1) {
+		target := path.Join(path.Dir(name), cmp.Or(m[1], path.Base(name)))
+		heading := regexp.MustCompile(`(?im)^#+ ` + strings.ReplaceAll(m[2], "-", "[ -]") + `\??$`)
+		if _, err := os.Stat(target); err != nil || m[2] != "" && !heading.MatchString(texts[target]) {
+			t.Errorf("%s links to %s", name, m[0])
+		}
+	}
+}
+
+// Each cause has its section, with the library's own words and an example that has that cause.
+func TestDocsShowEachCause(t *testing.T) {
+	sections := map[diffcheck.Cause]string{}
+	for _, section := range strings.Split(pages(t)["docs/errors.md"], "\n## ") {
+		title, text, _ := strings.Cut(section, "\n")
+		sections[diffcheck.Cause(title)] = text
+	}
+	for _, cause := range []diffcheck.Cause{
+		diffcheck.CauseUnstableSetHash, diffcheck.CauseUnknownTags, diffcheck.CauseReplacementChanged, diffcheck.CauseKnownBecameUnknown,
+		diffcheck.CauseObjectAbsent, diffcheck.CauseLetterCase, diffcheck.CauseNullVsEmpty, diffcheck.CauseOrderChanged,
+		diffcheck.CauseEquivalentText, diffcheck.CauseDefaultFilled, diffcheck.CauseValueDropped, diffcheck.CauseUnknownLeft, diffcheck.CauseNotComputed,
+	} {
+		section := sections[cause]
+		words := strings.Join(strings.Fields(strings.ReplaceAll(section, "`", "")), " ")
+		advice := diffcheck.Finding{Cause: cause}.Advice()
+		if !strings.Contains(words, advice.Explanation) || !strings.Contains(words, advice.Workaround) || !strings.Contains(section, "```go") {
+			t.Errorf("docs/errors.md needs code for %s, and these words:\n%s\n%s", cause, advice.Explanation, advice.Workaround)
+		}
+		example, _, _ := strings.Cut(strings.TrimPrefix(section, "\n```text"), "```")
+		var got diffcheck.Cause
+		for f := range logscan.Scan(strings.NewReader(example)) {
+			got = f.Cause
+		}
+		// That cause shows only in the two long dumps, which the example leaves out.
+		if got != cause && cause != diffcheck.CauseUnstableSetHash {
+			t.Errorf("the example of %s has the cause %q", cause, got)
 		}
 	}
 }
