@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	fw "github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -114,8 +115,48 @@ func formCases() map[string][]judgedStep {
 			thing(`dynamic "ingress" {; for_each = []; content { port = 1 }; }`), thing(`ingress = []`)),
 		"unknown attribute as blocks": under(r, thing(`disk {; dynamic "rule" {; for_each = unknown([1]); content { port = rule.value }; }; }`)),
 		"functions":                   under(r, thing("tags = {; "+strings.Join(tags, "; ")+"; }")),
-		"sensitive":                   under(fwRelease(echoing()), thing(`name = sensitive("a")`), thing(`name = sensitive(unknown("b"))`)),
-		"skipped update":              under(fwRelease(keepingName()), thing(`name = "a"`), thing(`name = unknown("b")`)),
+		"provider function": under(fwRelease(fwThing{schema: nameAndEcho}),
+			thing(`name = provider::acme::join("-", "a", 1)`), thing(`name = provider::acme::join("-", unknown("b"))`)),
+		"sensitive":      under(fwRelease(echoing()), thing(`name = sensitive("a")`), thing(`name = sensitive(unknown("b"))`)),
+		"skipped update": under(fwRelease(keepingName()), thing(`name = "a"`), thing(`name = unknown("b")`)),
+	}
+}
+
+// joinFunction is provider::acme::join.
+type joinFunction struct{}
+
+func (fwProvider) Functions(context.Context) []func() function.Function {
+	return []func() function.Function{func() function.Function { return joinFunction{} }}
+}
+
+func (joinFunction) Metadata(_ context.Context, _ function.MetadataRequest, resp *function.MetadataResponse) {
+	resp.Name = "join"
+}
+
+func (joinFunction) Definition(_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse) {
+	resp.Definition = function.Definition{
+		Parameters:        []function.Parameter{function.StringParameter{Name: "separator"}},
+		VariadicParameter: function.StringParameter{Name: "parts"},
+		Return:            function.StringReturn{},
+	}
+}
+
+func (joinFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
+	var separator string
+	var parts []string
+	req.Arguments.Get(ctx, &separator, &parts)
+	resp.Error = resp.Result.Set(ctx, strings.Join(parts, separator))
+	if len(parts) == 0 {
+		resp.Error = function.NewFuncError("nothing to join")
+	}
+}
+
+func TestProviderFunctions(t *testing.T) {
+	p := fw5(fwThing{schema: nameAndEcho})
+	equal(t, lastState(t, p, steps(thing(`name = provider::acme::join("-", "a", 1)`))...), `{"echo":null,"name":"a-1"}`)
+	for call, want := range map[string]string{`acme::join("-")`: "nothing to join", `other::join("-")`: `"provider::other::join" is not supported`} {
+		_, err := plantest.Run(t.Context(), p, steps(thing("name = provider::"+call))...)
+		contains(t, message(err), "step1.tf:2,8", want)
 	}
 }
 

@@ -76,7 +76,7 @@ func TestNilClientIsNoCrash(t *testing.T) {
 		}
 		var unknown *string
 		if !d.NewValueKnown("size") {
-			return errors.New(*unknown) //nolint:govet // this is the planted fault
+			return errors.New(*unknown)
 		}
 		return nil
 	})

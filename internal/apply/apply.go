@@ -62,6 +62,7 @@ type Run struct {
 	state        state
 	seen         map[diffcheck.Finding]bool
 	seenWarnings map[Warning]bool
+	functions    *functionHost
 	last         *walk // the latest, which has all that Destroy needs
 }
 
@@ -73,7 +74,9 @@ func (r *Run) Step(ctx context.Context, step Step) (Outcome, error) {
 	}
 	defer validator.Close()
 	r.Schemas = validator.Schemas
-	parsed, err := config.Parse(step.Config, step.Filename, r.Schemas)
+	r.functions = &functionHost{ctx: ctx, source: step.Source}
+	defer r.functions.close()
+	parsed, err := config.Parse(step.Config, step.Filename, r.Schemas, r.functions.call)
 	if err != nil {
 		return Outcome{}, err
 	}

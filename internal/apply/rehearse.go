@@ -24,7 +24,7 @@ type Rehearsal struct {
 // Rehearse makes both plans of each resource, and returns the findings. It neither reads nor applies.
 func Rehearse(ctx context.Context, rehearsal Rehearsal) ([]diffcheck.Finding, error) {
 	r := &Run{Schemas: rehearsal.Planning.Schemas}
-	parsed, err := config.Parse(rehearsal.Config, "rehearsal", r.Schemas)
+	parsed, err := config.Parse(rehearsal.Config, "rehearsal", r.Schemas, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -208,6 +208,7 @@ func (r *Run) Destroy(ctx context.Context) error {
 	if r.last == nil {
 		return nil
 	}
+	defer r.functions.close()
 	scope := r.last.scope
 	w := r.newWalk(r.last.config, r.last.providers.source, config.Applying)
 	w.scope = scope.Fork(config.Applying)

@@ -87,7 +87,7 @@ func Skipped(r Request, later Change) (found []diffcheck.Finding) {
 		f := diffcheck.Finding{
 			Check: diffcheck.CheckSkippedUpdate, Path: tfmsg.OuterList(difference.Redacted().Path), SDK: later.SDK,
 			Message: "the plan is empty while a value is unknown, and that value turns out to be a change",
-			Detail: difference.Redacted().String(),
+			Detail:  difference.Redacted().String(),
 		}
 		if later.SDK == diffcheck.Framework {
 			f.Fault = diffcheck.FaultProvider

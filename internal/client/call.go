@@ -67,8 +67,7 @@ func call[Req, Resp any](ctx context.Context, c *Client, name string, method RPC
 	}
 
 	var errs []Diagnostic
-	all, _ := reflect.ValueOf(resp).Elem().FieldByName("Diagnostics").Interface().([]*tfprotov6.Diagnostic)
-	for _, d := range all {
+	for _, d := range diagnosticsOf(resp) {
 		switch {
 		case d == nil:
 		case d.Severity == tfprotov6.DiagnosticSeverityError:
@@ -82,6 +81,15 @@ func call[Req, Resp any](ctx context.Context, c *Client, name string, method RPC
 	}
 	slices.SortFunc(errs, func(a, b Diagnostic) int { return strings.Compare(a.String(), b.String()) })
 	return resp, &Refusal{During: name, Diagnostics: errs}
+}
+
+// diagnosticsOf reads the field that every response has, but that of a function.
+func diagnosticsOf[Resp any](resp *Resp) []*tfprotov6.Diagnostic {
+	field := reflect.ValueOf(resp).Elem().FieldByName("Diagnostics")
+	if !field.IsValid() {
+		return nil
+	}
+	return field.Interface().([]*tfprotov6.Diagnostic)
 }
 
 // failure makes a [Crash] or a [Broken] of any error, and remembers that there was one.

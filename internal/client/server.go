@@ -31,6 +31,7 @@ type Server struct {
 	ReadData         RPC[tfprotov6.ReadDataSourceRequest, tfprotov6.ReadDataSourceResponse]
 	IdentitySchemas  RPC[tfprotov6.GetResourceIdentitySchemasRequest, tfprotov6.GetResourceIdentitySchemasResponse]
 	UpgradeIdentity  RPC[tfprotov6.UpgradeResourceIdentityRequest, tfprotov6.UpgradeResourceIdentityResponse]
+	CallFunction     RPC[tfprotov6.CallFunctionRequest, tfprotov6.CallFunctionResponse]
 
 	// Close frees all that the server holds.
 	Close func()
@@ -54,6 +55,7 @@ func FromV6(s tfprotov6.ProviderServer) *Server {
 		ReadData:         s.ReadDataSource,
 		IdentitySchemas:  s.GetResourceIdentitySchemas,
 		UpgradeIdentity:  s.UpgradeResourceIdentity,
+		CallFunction:     s.CallFunction,
 		Close:            stopping(s.StopProvider),
 	}
 }
@@ -75,6 +77,7 @@ func FromV5(s tfprotov5.ProviderServer) *Server {
 	adapt(&out.ReadData, s.ReadDataSource)
 	adapt(&out.IdentitySchemas, s.GetResourceIdentitySchemas)
 	adapt(&out.UpgradeIdentity, s.UpgradeResourceIdentity)
+	adapt(&out.CallFunction, s.CallFunction)
 	return out
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hcldec"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfsteady/tfsteady/internal/tfschema"
 )
@@ -54,6 +55,8 @@ type Node struct {
 	expr  hcl.Expression // of a local value or an output
 	body  hcl.Body       // of what has a schema
 	spec  hcldec.Spec
+
+	providerFunctions map[string]function.Function
 }
 
 // Config is one step's HCL.
@@ -66,6 +69,8 @@ type Config struct {
 	nodes   map[string]*Node
 	schemas *tfschema.Provider
 	imports []*importBlock
+
+	providerFunctions map[string]function.Function // those that it calls
 }
 
 // Node returns the node of that name, or nil.
@@ -85,8 +90,8 @@ var blockTypes = map[string]struct {
 	"import":    {labels: 0, add: (*Config).addImport},
 }
 
-// Parse reads a configuration for a provider with these schemas.
-func Parse(text, filename string, schemas *tfschema.Provider) (*Config, error) {
+// Parse reads a configuration for a provider with these schemas. With a nil call, it refuses the provider's functions.
+func Parse(text, filename string, schemas *tfschema.Provider, call Caller) (*Config, error) {
 	root, err := Syntax(text, filename)
 	if err != nil {
 		return nil, err
@@ -94,11 +99,11 @@ func Parse(text, filename string, schemas *tfschema.Provider) (*Config, error) {
 	if stray := Attributes(root); len(stray) > 0 {
 		return nil, ErrorAt(stray[0].NameRange, "the argument %q is not in a block", stray[0].Name)
 	}
-	if err := checkFunctions(root); err != nil {
+
+	c := &Config{nodes: map[string]*Node{}, schemas: schemas, providerFunctions: map[string]function.Function{}}
+	if err := c.checkFunctions(root, call); err != nil {
 		return nil, err
 	}
-
-	c := &Config{nodes: map[string]*Node{}, schemas: schemas}
 	for _, block := range root.Blocks {
 		if err := c.addBlock(block); err != nil {
 			return nil, err
@@ -131,5 +136,6 @@ func (c *Config) add(n *Node, traversals []hcl.Traversal) error {
 		return ErrorAt(n.At, "%s is already declared in line %d", n.Name, other.At.Start.Line)
 	}
 	c.nodes[n.Name] = n
+	n.providerFunctions = c.providerFunctions
 	return n.use(traversals)
 }

@@ -94,13 +94,17 @@ func functionsFor(phase Phase) map[string]function.Function {
 }
 
 // checkFunctions looks even where try or a condition would hide the failure.
-func checkFunctions(root *hclsyntax.Body) error {
+func (c *Config) checkFunctions(root *hclsyntax.Body, caller Caller) error {
 	return errorOf(hclsyntax.VisitAll(root, func(n hclsyntax.Node) hcl.Diagnostics {
 		call, isCall := n.(*hclsyntax.FunctionCallExpr)
 		if !isCall {
 			return nil
 		}
 		if _, supported := functions[Planning][call.Name]; supported || isInType(root, call) {
+			return nil
+		}
+		isProviders := c.addProviderFunction(call.Name, caller)
+		if isProviders {
 			return nil
 		}
 		return hcl.Diagnostics{{

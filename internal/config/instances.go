@@ -1,6 +1,8 @@
 package config
 
 import (
+	"strconv"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -72,7 +74,7 @@ func (s *Scope) counted(n *Node) ([]Instance, error) {
 	instances := make([]Instance, count)
 	for i := range instances {
 		address := n.Resource.Address
-		address.Key = ctyutil.FormatPath(cty.IndexIntPath(i))
+		address.Key = "[" + strconv.Itoa(i) + "]"
 		instances[i] = Instance{Node: n, Address: address, variables: countVariables(cty.NumberIntVal(int64(i)))}
 	}
 	return instances, nil

@@ -122,7 +122,9 @@ func (s *Scope) contextOf(instance Instance) (*hcl.EvalContext, error) {
 		}
 		variables := named.nest()
 		maps.Copy(variables, surroundings)
-		s.contexts[n] = &hcl.EvalContext{Functions: functions[s.phase], Variables: variables}
+		ctx := (&hcl.EvalContext{Functions: functions[s.phase]}).NewChild()
+		ctx.Functions, ctx.Variables = n.providerFunctions, variables
+		s.contexts[n] = ctx
 	}
 	if instance.variables == nil {
 		return s.contexts[n], nil

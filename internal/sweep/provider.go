@@ -34,7 +34,7 @@ func readProviderBlock(text string, schemas *tfschema.Provider) (*providerBlock,
 	if text == "" {
 		return block, nil
 	}
-	parsed, err := config.Parse(text, "ProviderConfig", schemas)
+	parsed, err := config.Parse(text, "ProviderConfig", schemas, nil)
 	if err != nil {
 		return nil, err
 	}

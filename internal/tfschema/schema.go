@@ -44,6 +44,7 @@ type Provider struct {
 	Own         Lazy
 	Resources   map[string]Lazy
 	DataSources map[string]Lazy
+	Functions   map[string]*tfprotov6.Function
 	HasMeta     bool
 
 	// Optional says that a server works without being asked for its schema.
@@ -57,6 +58,7 @@ func NewProvider(resp *tfprotov6.GetProviderSchemaResponse) *Provider {
 		Own:         lazy("provider", resp.Provider),
 		Resources:   map[string]Lazy{},
 		DataSources: map[string]Lazy{},
+		Functions:   resp.Functions,
 		HasMeta:     resp.ProviderMeta != nil && resp.ProviderMeta.Block != nil,
 	}
 	for name, s := range resp.ResourceSchemas {

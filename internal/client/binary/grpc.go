@@ -40,6 +40,7 @@ func newServer(r remote) *client.Server {
 	bind(&s.ReadData, r, "ReadDataSource")
 	bind(&s.IdentitySchemas, r, identitySchemas)
 	bind(&s.UpgradeIdentity, r, "UpgradeResourceIdentity")
+	bind(&s.CallFunction, r, "CallFunction")
 	return &s
 }
 
