@@ -85,7 +85,7 @@ func TestSweepFromFiles(t *testing.T) {
 		{"mode": "managed", "type": "unruly_sound", "provider": "provider[\"example.test/a/`+providerName(os.Args[0])+`\"]",
 			"instances": [{"schema_version": 5, "attributes": {"id": "1"}}]}]}`)
 	sweepUnruly("-resources", "unruly_sound", "-configs", filepath.Dir(broken), "-state", state, "-example", "name=n").
-		want(t, exitNone, "could not read broken.tf:1,1", "state 1 of -state cannot be read: the state has schema version 5")
+		want(t, exitNone, "could not use broken.tf:1,1", "state 1 of -state cannot be read: the state has schema version 5")
 }
 
 func TestSweepMisuse(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/internal/baseline"
+	"github.com/tfsteady/tfsteady/internal/config"
 	"github.com/tfsteady/tfsteady/internal/textfile"
 )
 
@@ -116,9 +117,10 @@ func (r *Report) judged() map[string]bool {
 	}
 	for _, name := range r.Swept {
 		judged[name] = true
+		judged[config.DefaultProvider] = true // its own findings come with any resource
 	}
 	for _, s := range r.Skipped {
-		judged[s.Resource] = s.Partial
+		judged[s.Resource] = false
 	}
 	return judged
 }
@@ -146,7 +148,8 @@ func (b *Baseline) accept(r *Report, types []string) {
 	judged := r.judged()
 	for _, line := range b.file.Sorted() {
 		_, exists := slices.BinarySearch(types, line.Resource)
-		if !used[line] && (judged[line.Resource] || !exists && !r.Incomplete) {
+		isCoveredNow := line == baseline.NotCovered(line.Resource) && slices.Contains(r.Swept, line.Resource)
+		if !used[line] && (judged[line.Resource] || isCoveredNow || !exists && !r.Incomplete) {
 			r.Stale = append(r.Stale, line.String())
 		}
 	}

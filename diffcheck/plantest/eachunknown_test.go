@@ -64,3 +64,13 @@ func TestEachUnknownLeavesWhatItCannotTry(t *testing.T) {
 	equal(t, creates, 2)
 	equal(t, cloud, map[string]bool{"old": true, "b": true})
 }
+
+func TestEachUnknownDestroysWhatWasSetAside(t *testing.T) {
+	cloud, creates := map[string]bool{}, 0
+	const createFirst = "; lifecycle { create_before_destroy = true }"
+	// With the size unknown, the second step stops at b, before the first a is deleted.
+	scenario := steps(thing(`name = "1"`+createFirst), named("b", `name = "b"; disk {}; disk { size = 1 }; note = "n"`)+thing(`name = "2"`+createFirst))
+	report, err := plantest.Run(t.Context(), uniqueNames(cloud, &creates, plantest.EachUnknown()), append(scenario, steps(named("c", `name = "c"`))...)...)
+	equal(t, fmt.Sprint(err, len(counted(report))), "<nil> 1")
+	equal(t, cloud, map[string]bool{"c": true})
+}

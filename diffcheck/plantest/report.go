@@ -91,7 +91,8 @@ type Report struct {
 	Swept []string `json:"swept,omitempty"`
 	// Stale lists the lines of the baseline that no longer match anything.
 	Stale []string `json:"stale,omitempty"`
-	// Unread lists the files of SweepOptions.Configs that do not parse, each with the reason.
+	// Unread lists the files of SweepOptions.Configs that do not parse, and the blocks in them
+	// that the provider refuses, each with the reason.
 	Unread []string `json:"unread,omitempty"`
 }
 

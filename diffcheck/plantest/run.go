@@ -119,7 +119,7 @@ func (s *scenario) run(ctx context.Context) error {
 		s.schemas = append(s.schemas, s.engine.Schemas)
 		s.found = append(s.found, len(s.engine.Findings))
 		if err == nil && step.After != nil {
-			err = wrap("the After function", step.After(Outcome(outcome)))
+			err = wrap("the After function", s.engine.Secrets.Error(step.After(Outcome(outcome))))
 		}
 		if err != nil {
 			return fmt.Errorf("step %d: %w", i+1, err)

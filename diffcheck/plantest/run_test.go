@@ -204,12 +204,16 @@ func (r *recorder) Logf(format string, args ...any) {
 func TestNoSecretIsPrinted(t *testing.T) {
 	f := fields{
 		"name": text(), "password": text(sensitive), "echo": text(computed), "pin": text(sensitive, checked(validation.StringInSlice([]string{"x"}, false))),
-		"user": block(schema.TypeList, fields{"key": text(sensitive)}), "env": optional(schema.TypeMap),
+		"user": block(schema.TypeList, fields{"key": text(sensitive)}), "env": optional(schema.TypeMap), "tokens": optional(schema.TypeSet),
 	}
 	leaky := sdkProvider(resources{"acme_thing": sdkResource(f, func(d *schema.ResourceDiff, _ any) error {
 		switch d.Get("name") {
 		case "panic":
 			panic(d.Get("password"))
+		case "url":
+			return fmt.Errorf("GET /?q=key%%3D%s", d.Get("password"))
+		case "set":
+			return fmt.Errorf("bad %v", d.Get("tokens").(*schema.Set).List())
 		case "refuse":
 			return fmt.Errorf("bad password %q", d.Get("password"))
 		}
@@ -230,6 +234,9 @@ func TestNoSecretIsPrinted(t *testing.T) {
 		"for_each":        thing(fails + `for_each = { a = "hunter2" }; password = each.value`),
 		"by name":         thing(fails + `env = { DB_PASSWORD = "hunter2" }`),
 		"document":        thing(fails + `env = { a = jsonencode({ token = "hunter2" }), b = "{\"api_key\": \"hunter3\"}" }`),
+		"template":        named("b", "") + thing(fails+"env = { a = <<-E; {\"password\": \"hunter2\", \"host\": \"${acme_thing.b.id}\"}; E; }"),
+		"in a URL":        thing(`name = "url"; password = "hunter2"`),
+		"named set":       thing(`name = "set"; tokens = ["hunter2"]`),
 		"comment":         thing(fails + `# password = "hunter2"`),
 		"panic":           thing(`name = "panic"; password = "hunter2"`),
 		"refusal":         thing(`name = "refuse"; password = "hunter2\n\""`),
@@ -260,6 +267,30 @@ func TestTestExplains(t *testing.T) {
 	} {
 		if !strings.Contains(r.output, want) {
 			t.Errorf("no %q in:\n%s", want, r.output)
+		}
+	}
+}
+
+func TestSecretsOfAGivenState(t *testing.T) {
+	r := sdkResource(fields{"name": text(), "key": text(sensitive), "settings": text(), "echo": text(computed)}, echoName)
+	r.SchemaVersion = 1
+	r.StateUpgraders = []schema.StateUpgrader{{
+		Type: r.CoreConfigSchema().ImpliedType(),
+		Upgrade: func(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
+			return nil, fmt.Errorf("bad %s", state["key"])
+		},
+	}}
+	const state = `{"id":"1","key":"hunter2","settings":"{\"token\":\"hunter3\"}"}`
+	quoting := func(plantest.Outcome) error { return errors.New("it was hunter2") }
+	for _, step := range []plantest.Step{
+		{Config: thing(""), State: map[string]plantest.State{"acme_thing.a": {JSON: state}}},
+		{Config: thing(`name = unknown("n")`), State: map[string]plantest.State{"acme_thing.a": {JSON: state, Version: 1}}},
+		{Config: thing(`key = "hunter2"`), After: quoting},
+	} {
+		report, err := plantest.Run(t.Context(), sdkProvider(resources{"acme_thing": r}), step)
+		encoded, _ := json.Marshal(report)
+		if all := fmt.Sprint(string(encoded), err); strings.Contains(all, "hunter") || !strings.Contains(all, "(sensitive value)") {
+			t.Error(all)
 		}
 	}
 }

@@ -205,7 +205,7 @@ func (r *Report) leftOut() string {
 		}
 	}
 	add("found no valid way to set ", r.Untried...)
-	add("could not read ", r.Unread...)
+	add("could not use ", r.Unread...)
 	add("stale line of the baseline, which no longer matches: ", r.Stale...)
 	return strings.Join(lines, "\n")
 }

@@ -186,8 +186,33 @@ resource "acme_thing" "a" {
 		}})
 		equal(t, triggered(report), []string{"final_plan .echo <- .name", "final_plan .echo <- .engine", "final_plan .tier <- .disk.size"})
 		equal(t, len(report.Unread), 1)
-		contains(t, report.String(), "could not read broken.tf:1,", `"postgres-16"`)
+		contains(t, report.String(), "could not use broken.tf:1,", `"postgres-16"`)
 	}
+}
+
+func TestMarkedAndRefusedConfigs(t *testing.T) {
+	p := sdkThing(fields{"name": text(required), "note": text(), "echo": text(computed)}, func(d *schema.ResourceDiff, _ any) error {
+		switch {
+		case d.Get("note") == "hunter2":
+			return echoName(d, nil)
+		case d.Get("name") == "taken":
+			return errors.New("no")
+		}
+		return nil
+	})
+	report := sweep(t, p, plantest.SweepOptions{Configs: fstest.MapFS{
+		"a.tf": {Data: []byte(thing(`name = var.n; note = sensitive("hunter2")`))},
+		"b.tf": {Data: []byte(thing(`name = "taken"`))},
+	}})
+	contains(t, report.String(), `note = "(sensitive value)"`, "could not use b.tf:1,")
+}
+
+func TestAPartialSweepKeepsTheBaselinesLines(t *testing.T) {
+	whole := plantest.NewBaseline(sweep(t, replacing("c"), plantest.SweepOptions{}))
+	partial := sweep(t, refusing(), plantest.SweepOptions{Baseline: whole, Budget: 20})
+	equal(t, fmt.Sprint(partial.Err(), partial.Stale, partial.Skipped[0].Partial), "<nil> [] true")
+	equal(t, len(sweep(t, refusing(), plantest.SweepOptions{Baseline: whole}).Stale), 1)
+	equal(t, whole.Updated(partial).String(), whole.String())
 }
 
 func TestExamplesOnlyAdd(t *testing.T) {

@@ -89,7 +89,7 @@ func (r *Run) Step(ctx context.Context, step Step) (Outcome, error) {
 	}
 	if step.Before != nil {
 		if err := step.Before(); err != nil {
-			return Outcome{}, fmt.Errorf("the Before function: %w", err)
+			return Outcome{}, fmt.Errorf("the Before function: %w", r.Secrets.Error(err))
 		}
 	}
 
@@ -139,6 +139,11 @@ func (r *Run) seed(states map[string]client.State) error {
 		if err := states[text].Check(); err != nil {
 			return fmt.Errorf("the State of %s: %w", text, err)
 		}
+		schema, err := config.SchemaOf(r.Schemas, address)()
+		if err != nil {
+			return err
+		}
+		r.Secrets.NoteState(schema, states[text].JSON)
 		r.state.put(&stored{address: address, provider: providerFor(address), data: states[text], adopted: true})
 	}
 	return nil

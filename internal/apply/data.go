@@ -22,8 +22,7 @@ func (w *walk) planData(ctx context.Context, instance config.Instance) (cty.Valu
 		return cty.NilVal, err
 	}
 	p := &planned{address: instance.Address, provider: n.Resource.Provider, request: r}
-	p.waits = !r.Config.IsWhollyKnown() || slices.ContainsFunc(n.Needs, w.plans.pending)
-	if p.waits {
+	if !r.Config.IsWhollyKnown() || slices.ContainsFunc(n.Needs, w.plans.pending) {
 		p.change.Action = diffcheck.Read
 		p.change.Planned.Value = n.Schema.MapAttributes(r.Config, unknownIfComputed)
 	} else {

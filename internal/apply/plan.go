@@ -121,7 +121,7 @@ func (w *walk) planResource(ctx context.Context, instance config.Instance, impor
 
 	p.change, err = validatedPlan(ctx, provider, p.request)
 	if err != nil {
-		return cty.NilVal, w.unlessKnown(instance, p.request.Config, err, func(known cty.Value) (diffcheck.SDK, error) {
+		return cty.NilVal, w.findingIfOnlyUnknown(instance, p.request.Config, err, func(known cty.Value) (diffcheck.SDK, error) {
 			r := p.request
 			r.Config = known
 			retried, err := validatedPlan(ctx, provider, r)
@@ -132,7 +132,7 @@ func (w *walk) planResource(ctx context.Context, instance config.Instance, impor
 		return cty.NilVal, err
 	}
 	sent := p.request.Ignore.InConfig(p.request.Schema, p.request.Prior.Value, p.request.Config)
-	p.waits = !provider.known || !sent.IsWhollyKnown() || p.request.Triggered
+	p.hasUnknownInput = !provider.known || !sent.IsWhollyKnown()
 	w.plans.add(p)
 	return referenced(p.request, p.change.Planned.Value), nil
 }
@@ -233,7 +233,7 @@ func (w *walk) planDeletion(ctx context.Context, object *stored) error {
 	p := &planned{address: object.address, provider: object.provider, stored: object}
 	p.request = change.Request{Schema: schema, Prior: prior, Config: schema.Null(), CreateFirst: object.createFirst}
 	p.change.Action = diffcheck.Delete
-	p.change.Planned, err = w.planEnd(ctx, provider, p.request)
+	p.change.Planned, err = w.planDestroy(ctx, provider, p.request)
 	if err != nil {
 		return err
 	}
@@ -244,9 +244,9 @@ func (w *walk) planDeletion(ctx context.Context, object *stored) error {
 	return nil
 }
 
-// planEnd plans to delete the prior object. Only a provider that asks for it has a say,
+// planDestroy plans to delete the prior object. Only a provider that asks for it has a say,
 // and only from such a plan does Delete get an identity.
-func (w *walk) planEnd(ctx context.Context, provider *provider, r change.Request) (client.Object, error) {
+func (w *walk) planDestroy(ctx context.Context, provider *provider, r change.Request) (client.Object, error) {
 	gone := client.Object{Value: r.Schema.Null(), Private: r.Prior.Private}
 	if !provider.Schemas.PlansDestroy {
 		return gone, nil

@@ -20,9 +20,9 @@ type planned struct {
 	change   change.Change
 
 	imported  bool
-	destroyed bool // its prior object is
-	// waits says that an input is unknown, or that another resource's change triggers this one.
-	waits bool
+	destroyed bool // its prior object has been deleted
+	// hasUnknownInput is about its own configuration, and its provider's.
+	hasUnknownInput bool
 }
 
 // serial orders plans as the state does their prior objects.
@@ -105,7 +105,9 @@ func valueAt(v cty.Value, path cty.Path) cty.Value {
 // reportChanges takes this walk for the plan that follows the apply of first.
 func (w *walk) reportChanges(first *plans) {
 	for _, p := range w.plans.all {
-		if p.change.Action == diffcheck.NoOp || p.waits || p.provider == config.BuiltinProvider {
+		// These changes are no fault of this resource's, as when timestamp() sets them off.
+		isExcused := p.hasUnknownInput || p.request.Triggered || p.address.Data || p.provider == config.BuiltinProvider
+		if p.change.Action == diffcheck.NoOp || isExcused {
 			continue
 		}
 		earlier := first.byAddress[p.address]
@@ -118,7 +120,7 @@ func (w *walk) reportChanges(first *plans) {
 }
 
 // wasSkipped reports an empty plan that was made with an unknown. Terraform does not plan it again.
-func (p *planned) wasSkipped() bool { return p.change.Action == diffcheck.NoOp && p.waits }
+func (p *planned) wasSkipped() bool { return p.change.Action == diffcheck.NoOp && p.hasUnknownInput }
 
 func perpetualDiff(p *planned) []diffcheck.Finding {
 	found := []diffcheck.Finding{{Message: "Read no longer finds the object", Cause: diffcheck.CauseObjectAbsent}}

@@ -69,7 +69,7 @@ func (w *walk) provider(ctx context.Context, name string) (*provider, error) {
 	}
 	started, err := w.configured(ctx, block)
 	if err != nil {
-		return nil, w.unlessKnown(config.Instance{Node: n}, block, err, func(known cty.Value) (diffcheck.SDK, error) {
+		return nil, w.findingIfOnlyUnknown(config.Instance{Node: n}, block, err, func(known cty.Value) (diffcheck.SDK, error) {
 			fresh, err := w.configured(ctx, known)
 			fresh.Close()
 			return "", err

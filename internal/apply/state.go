@@ -45,6 +45,13 @@ func (s *state) remove(object *stored) {
 	}
 }
 
+// setAside keeps an object that create_before_destroy has replaced, until it is deleted.
+func (s *state) setAside(object *stored) {
+	s.remove(object)
+	object.address.Key += " (deposed)"
+	s.objects[object.address] = object
+}
+
 // inOrder has each object after those that it needs.
 func (s *state) inOrder() []*stored {
 	return slices.SortedFunc(maps.Values(s.objects), func(a, b *stored) int { return cmp.Compare(a.serial, b.serial) })

@@ -36,7 +36,7 @@ func (w *walk) validate(ctx context.Context) error {
 			}
 			check := func(v cty.Value) (diffcheck.SDK, error) { return "", validateAny(ctx, validator, n, v) }
 			_, err = check(block)
-			return w.unlessKnown(instance, block, err, check)
+			return w.findingIfOnlyUnknown(instance, block, err, check)
 		})
 	})
 }
@@ -64,8 +64,8 @@ func validateAny(ctx context.Context, c *client.Client, n *config.Node, block ct
 	return c.Validate(ctx, n.Schema, block)
 }
 
-// unlessKnown makes a finding of a refusal that goes away once the block is known.
-func (w *walk) unlessKnown(instance config.Instance, block cty.Value, err error, retry func(known cty.Value) (diffcheck.SDK, error)) error {
+// findingIfOnlyUnknown makes a finding of a refusal that goes away once the block is known.
+func (w *walk) findingIfOnlyUnknown(instance config.Instance, block cty.Value, err error, retry func(known cty.Value) (diffcheck.SDK, error)) error {
 	var refusal *client.Refusal
 	if !errors.As(err, &refusal) || block.IsWhollyKnown() {
 		return err

@@ -114,6 +114,9 @@ func (w *walk) write(ctx context.Context, provider *provider, p *planned, r chan
 	var v cty.Value
 	var storeErr error
 	if !result.Value.IsNull() {
+		if p.change.Action == diffcheck.CreateThenDelete && p.stored != nil {
+			w.run.state.setAside(p.stored)
+		}
 		kept := result.Object
 		kept.Value = cty.UnknownAsNull(kept.Value)
 		v, storeErr = w.store(p, r, kept)
@@ -187,7 +190,7 @@ func (w *walk) destroy(ctx context.Context, p *planned) error {
 		gone = client.Object{Value: r.Schema.Null(), Private: gone.Private}
 	case diffcheck.CreateThenDelete:
 		// What was set aside gets a plan of its own, and only now.
-		gone, err = w.planEnd(ctx, provider, r)
+		gone, err = w.planDestroy(ctx, provider, r)
 		if err != nil {
 			return err
 		}

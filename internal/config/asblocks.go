@@ -14,8 +14,8 @@ import (
 // An attribute that is a list or a set of objects may be written as blocks, as SDKv2's
 // SchemaConfigModeAttr expects: ingress { port = 22 } for ingress = [{ port = 22, … }].
 
-// AsBlock returns the schema of one such block, or nil if a cannot be written so.
-func AsBlock(a *tfjson.SchemaAttribute) *tfjson.SchemaBlock {
+// asBlock returns the schema of one such block, or nil if a cannot be written so.
+func asBlock(a *tfjson.SchemaAttribute) *tfjson.SchemaBlock {
 	if a == nil || a.AttributeNestedType != nil {
 		return nil
 	}
@@ -36,7 +36,7 @@ func gatherBlocks(body *hclsyntax.Body, schema *tfjson.SchemaBlock) {
 	gathered := map[string]*blocksAsValue{}
 	for _, block := range body.Blocks {
 		nested := NestedOf(block)
-		element := AsBlock(schema.Attributes[nested.Name])
+		element := asBlock(schema.Attributes[nested.Name])
 		// With both spellings at once, HCL refuses the block.
 		if element == nil || body.Attributes[nested.Name] != nil {
 			if inner := schema.NestedBlocks[nested.Name]; inner != nil {

@@ -124,7 +124,13 @@ func isInType(root *hclsyntax.Body, call *hclsyntax.FunctionCallExpr) bool {
 
 // Literal evaluates an expression out of any configuration. Whatever it refers to is
 // unknown, and so is whatever cannot be evaluated, such as a call of file().
-func Literal(expr hclsyntax.Expression) (v cty.Value) {
+func Literal(expr hclsyntax.Expression) cty.Value {
+	v, _ := MarkedLiteral(expr).UnmarkDeep()
+	return v
+}
+
+// MarkedLiteral is Literal with the marks of sensitive().
+func MarkedLiteral(expr hclsyntax.Expression) (v cty.Value) {
 	defer func() {
 		if recover() != nil {
 			v = cty.DynamicVal
@@ -135,6 +141,5 @@ func Literal(expr hclsyntax.Expression) (v cty.Value) {
 		ctx.Variables[traversal.RootName()] = cty.DynamicVal
 	}
 	v, _ = expr.Value(ctx) // beside an error, HCL gives an unknown for the part that has failed
-	v, _ = v.UnmarkDeep()
 	return v
 }

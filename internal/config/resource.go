@@ -31,9 +31,6 @@ type Resource struct {
 	providerArgument hcl.Traversal
 }
 
-// Counted reports whether the block has count.
-func (r *Resource) Counted() bool { return r.count != nil }
-
 func (c *Config) addResource(block *hclsyntax.Block) error {
 	address := Address{Data: block.Type == "data", Type: block.Labels[0], Name: block.Labels[1]}
 	if !hclsyntax.ValidIdentifier(address.Name) {

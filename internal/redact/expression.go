@@ -19,9 +19,7 @@ var shapeKeepers = []string{"unknown", "sensitive", "nonsensitive", "tolist", "t
 func (e *editor) expression(expr hclsyntax.Expression, at place) {
 	switch expr := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
-		if at.sensitive && expr.Val.Type() == cty.Number {
-			e.maskNumber(expr.Range())
-		}
+		e.number(expr, at)
 	case *hclsyntax.TemplateExpr:
 		e.template(expr, at)
 	case *hclsyntax.TemplateWrapExpr:
@@ -44,6 +42,13 @@ func (e *editor) expression(expr hclsyntax.Expression, at place) {
 		e.call(expr, at)
 	default:
 		e.computed(expr, at)
+	}
+}
+
+// number also covers password = 12345678, and a copy of a secret.
+func (e *editor) number(expr *hclsyntax.LiteralValueExpr, at place) {
+	if expr.Val.Type() == cty.Number && (at.sensitive || at.named && at.ty == cty.String || e.quotesSecret(ctyutil.Text(expr.Val))) {
+		e.maskNumber(expr.Range())
 	}
 }
 
@@ -72,6 +77,12 @@ func (e *editor) object(expr *hclsyntax.ObjectConsExpr, at place) {
 func (e *editor) template(expr *hclsyntax.TemplateExpr, at place) {
 	v := config.Literal(expr)
 	if !v.IsKnown() {
+		// A JSON document with a reference in it is masked whole, if any piece has a secret member.
+		for _, part := range expr.Parts {
+			if !e.invented && hasSecretMember(ctyutil.Text(config.Literal(part))) {
+				at.sensitive, at.ty = true, cty.String
+			}
+		}
 		e.computed(expr, at)
 		return
 	}
@@ -89,11 +100,7 @@ func (e *editor) template(expr *hclsyntax.TemplateExpr, at place) {
 
 // quotesSecret finds a copy of a secret, and a secret member of a JSON document.
 func (e *editor) quotesSecret(text string) bool {
-	if e.invented {
-		return false
-	}
-	quoted := cty.StringVal(text).GoString()
-	return e.masks.secrets.Text(text) != text || secretname.Document(quoted) != quoted
+	return !e.invented && (e.masks.secrets.Text(text) != text || hasSecretMember(text))
 }
 
 // computed handles an expression whose value's shape cannot be read off it.

@@ -62,7 +62,7 @@ func (m *Masks) json(data json.RawMessage, at place) json.RawMessage {
 		}
 		return encode(elements)
 	case json.Unmarshal(data, &text) == nil:
-		if at.hidesText() && text != "" {
+		if at.hidesText() && text != "" || hasSecretMember(text) {
 			return encode(m.placeholder(text))
 		}
 		return encode(m.secrets.Text(text))
@@ -87,6 +87,12 @@ func (m *Masks) jsonMembers(members map[string]json.RawMessage, at place) map[st
 		}
 	}
 	return redacted
+}
+
+// hasSecretMember reports whether text is, or is part of, a JSON document such as {"token": "…"}.
+func hasSecretMember(text string) bool {
+	quoted := strconv.Quote(text)
+	return secretname.Document(quoted) != quoted
 }
 
 func encode[T any](v T) json.RawMessage {

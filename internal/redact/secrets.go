@@ -7,6 +7,7 @@ package redact
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/internal/config"
 	"github.com/tfsteady/tfsteady/internal/ctyutil"
 	"github.com/tfsteady/tfsteady/internal/secretname"
 	"github.com/tfsteady/tfsteady/internal/tfschema"
@@ -48,6 +50,15 @@ func (s *Secrets) Note(schema *tfschema.Schema, v cty.Value) {
 // NoteInvented is Note for values that a sweep has made up, where a name alone hides nothing.
 func (s *Secrets) NoteInvented(schema *tfschema.Schema, v cty.Value) {
 	s.unread = append(s.unread, noted{schema: schema, value: v, invented: true})
+}
+
+// NoteState takes in a stored state, before a provider that cannot read it may quote it.
+func (s *Secrets) NoteState(schema *tfschema.Schema, attributes string) {
+	found := (&Secrets{}).Masks()
+	found.State(attributes, schema)
+	for secret := range found.numbers {
+		s.Note(nil, cty.StringVal(secret).Mark(config.Sensitive))
+	}
 }
 
 // Clone returns a copy that can take in more.
@@ -119,11 +130,14 @@ func (s *Secrets) addNamed(at tfschema.Visit) {
 		if part.Type() != cty.String {
 			continue
 		}
-		name := ""
+		// An object's member goes by its own name, and an element by its collection's too.
+		name, isMember := "", false
 		if len(path) > 0 {
 			name, _ = ctyutil.StepName(path[len(path)-1])
+			_, isMember = path[len(path)-1].(cty.GetAttrStep)
 		}
-		if whole && name == "" || secretname.Is(name) {
+		isElementOfSet := name == ctyutil.Text(part)
+		if whole && !isMember || !isElementOfSet && secretname.Is(name) {
 			s.add(ctyutil.Text(part))
 		}
 	}
@@ -138,7 +152,7 @@ func (s *Secrets) add(text string) {
 	s.values[quoted[1:len(quoted)-1]] = true
 }
 
-// Text hides each secret in text, unless it is only part of a word.
+// Text hides each secret in text, unless it is short and only part of a word.
 func (s *Secrets) Text(text string) string {
 	s.catchUp()
 	for _, secret := range s.sorted {
@@ -149,13 +163,23 @@ func (s *Secrets) Text(text string) string {
 	return text
 }
 
+// From this many bytes on, a secret is no chance part of a word.
+const longSecret = 8
+
+// endsInEscape finds the \n or %3D that may stand right before a secret.
+var endsInEscape = regexp.MustCompile(`(\\[a-z]|%[0-9A-Fa-f]{2})$`)
+
 func hide(text, secret string) string {
+	if len(secret) >= longSecret {
+		return strings.ReplaceAll(text, secret, secretname.Mask)
+	}
 	inWord := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	pieces := strings.Split(text, secret)
 	var b strings.Builder
 	b.WriteString(pieces[0])
 	for i, piece := range pieces[1:] {
-		if inWord(utf8.DecodeLastRuneInString(pieces[i])) || inWord(utf8.DecodeRuneInString(piece)) {
+		before := pieces[i][max(len(pieces[i])-utf8.UTFMax, 0):]
+		if inWord(utf8.DecodeLastRuneInString(before)) && !endsInEscape.MatchString(before) || inWord(utf8.DecodeRuneInString(piece)) {
 			b.WriteString(secret + piece)
 		} else {
 			b.WriteString(secretname.Mask + piece)

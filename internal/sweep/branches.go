@@ -67,6 +67,7 @@ func (s *search) tryBranch(attributes []*draft.Shape) {
 // withoutRefused drops whatever the provider complains of, all at once: a repair would take
 // a request for each. It returns nil if that does not help.
 func (s *search) withoutRefused(d *draft.Draft) *draft.Draft {
+	// Validation may hide one complaint behind another, and planning has its own.
 	for range 3 {
 		_, err := s.asker.accepts(d)
 		var refusal *client.Refusal

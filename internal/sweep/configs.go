@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfsteady/tfsteady/internal/config"
+	"github.com/tfsteady/tfsteady/internal/redact"
 	"github.com/tfsteady/tfsteady/internal/sweep/draft"
 	"github.com/tfsteady/tfsteady/internal/textfile"
 )
@@ -59,6 +60,16 @@ func readConfig(files fs.FS, name string) (*hclsyntax.Body, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return config.Syntax(text, name)
+}
+
+// noteMarked takes in what sensitive() marks, since a draft keeps no marks.
+func noteMarked(secrets *redact.Secrets, body *hclsyntax.Body) {
+	for _, a := range body.Attributes {
+		secrets.Note(nil, config.MarkedLiteral(a.Expr))
+	}
+	for _, block := range body.Blocks {
+		noteMarked(secrets, block.Body)
+	}
 }
 
 // fromBody keeps a block's literals. Whatever else it has is unknown, and turns out as a

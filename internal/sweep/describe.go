@@ -35,7 +35,7 @@ func (t *triage) explained(f failure) diffcheck.Finding {
 	finding := f.finding
 	finding.Address = t.address()
 	if finding.Check == diffcheck.CheckFinalPlan || finding.Check == diffcheck.CheckSkippedUpdate {
-		finding.Fault = f.fault()
+		finding.Fault = f.blame()
 	}
 	if block := f.overlookedBlock(); block != "" {
 		why := "SDKv2 reads an unknown as zero, and so sees no change in " + block + ". This holds for each of its attributes, and is reported once."

@@ -15,8 +15,8 @@
 //  5. A trial plans the probe with its unknown, plans it again with the value, and compares.
 //     Here host is ".test" and then "name-1.test". That is a failure, and the best one is kept
 //     for each fault.
-//  6. Triage shrinks each failure to the least that shows it, replays it through package
-//     apply, decides whose fault it is, and writes it out as HCL.
+//  6. Triage shrinks each failure to the least that shows it, replays its HCL through
+//     apply.Rehearse, decides whose fault it is, and writes it out as HCL.
 //
 // All requests go through the asker, which keeps the budget and never asks twice.
 //
@@ -24,5 +24,7 @@
 // configurations one more, so that they can only add findings. Last come the variations:
 // the provider's own block gets a default tag, and the resources are tried under it.
 //
-// A new probe goes into probes.go, and a way in which SDKv2 fails by itself into fault.go.
+// A new probe of one slot goes into furtherCreates or furtherUpdates in probes.go. One of
+// several slots goes into pairs.go, and is called from search.combinations. A way in which
+// SDKv2 fails by itself goes into blame.go.
 package sweep

@@ -88,6 +88,7 @@ func (sub *subject) addTo(d *draft.Draft) *draft.Draft {
 	return d
 }
 
+// minPairs lets the seed matter in a small resource, too. allSet has tried the likeliest pairs.
 const minPairs = 30
 
 // randomPairs makes one slot unknown while another is added, removed, changed or unknown too.
@@ -102,10 +103,10 @@ func (s *search) randomPairs(subjects []*subject, random *rand.Rand) {
 		both := b.addTo(a.with)
 		theirs := slices.Concat([]*draft.Draft{both.At(b.at), nil, b.other}, b.unknownValues())
 		s.try(probe{
-			after:     both.With(a.at, pick(random, ours)).With(b.at, pick(random, theirs)),
-			before:    pick(random, []*draft.Draft{nil, both, both, a.with, both.With(a.at, nil)}),
-			reading:   pick(random, []reading{typical, typical, emptyMaps}),
-			validated: true,
+			after:           both.With(a.at, pick(random, ours)).With(b.at, pick(random, theirs)),
+			before:          pick(random, []*draft.Draft{nil, both, both, a.with, both.With(a.at, nil)}),
+			reading:         pick(random, []reading{typical, typical, emptyMaps}),
+			needsValidation: true,
 		})
 	}
 }

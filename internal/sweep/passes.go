@@ -8,6 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsteady/tfsteady/internal/config"
 	"github.com/tfsteady/tfsteady/internal/sweep/draft"
 )
 
@@ -33,7 +34,10 @@ func (r *resource) finish(s *search, t triage) {
 		r.base, r.basePlan, r.baseIsGiven = s.base, s.generator.defaults, !t.invented
 	}
 	t.asker, t.trials, t.reported, t.secrets = s.asker, s.trials, &r.reported, r.secrets
-	t.report(s.faults)
+	t.report(s.best)
+	if t.replayErr != nil && !s.asker.cutOff() {
+		r.coverage.addGap("a finding was dropped, since its replay failed: %v", t.replayErr)
+	}
 }
 
 func (r *resource) fromGuesses(a *asker) {
@@ -78,6 +82,7 @@ type givenState struct {
 
 func (r *resource) readStates(g *generator) (states []givenState) {
 	for i, state := range r.opts.States[r.name] {
+		r.secrets.NoteState(r.schema, state.JSON)
 		var v cty.Value
 		err := g.asker.ask(func(ctx context.Context) (err error) {
 			v, err = g.asker.servers.planning.Upgrade(ctx, r.schema, state)
@@ -110,16 +115,20 @@ func (r *resource) fromConfigs(a *asker) {
 		}
 		seen[written.AtPlan().Key()] = true
 		r.secrets.Note(r.schema, written.AtApply().Value())
+		noteMarked(r.secrets, body)
 		g.learn(written)
 		a.allowAtLeast(min(r.opts.Budget, 2*r.opts.Budget/len(r.configs)))
-		r.fromConfig(newSearch(g), written)
+		s := newSearch(g)
+		if err := s.findBase(written.Known()); err != nil {
+			// It may need what only a real account has. The other passes stand, so this is no gap.
+			r.unused = append(r.unused, r.secrets.Text(config.ErrorAt(body.SrcRange, "%s", err).Error()))
+			continue
+		}
+		r.fromConfig(s, written)
 	}
 }
 
 func (r *resource) fromConfig(s *search, written *draft.Draft) {
-	if err := s.findBase(written.Known()); err != nil {
-		return // an example may need what only a real account has
-	}
 	// First as it is written, with all of its references unknown.
 	asWritten := s.base
 	for _, at := range written.Unknowns() {
@@ -139,8 +148,8 @@ func (r *resource) fromConfig(s *search, written *draft.Draft) {
 	r.finish(s, triage{})
 }
 
-// variationBudget is a share of the whole: only the maps are tried.
-const variationBudget = 10
+// A variation gets a tenth of the budget, since only the maps are tried.
+const variationDivisor = 10
 
 // sweepVariation tries the base and its maps while the provider's block has one more
 // entry in a map: first a known one, and then an unknown one.
@@ -152,7 +161,7 @@ func (r *resource) sweepVariation(ctx context.Context, running *servers) {
 	r.work(ctx, running.known(), func(a *asker) {
 		g := newGenerator(a, r.root)
 		g.examples = r.examplesFor
-		a.allowAtLeast(r.opts.Budget / variationBudget)
+		a.allowAtLeast(r.opts.Budget / variationDivisor)
 		created, err := a.accepts(r.base)
 		// Most resources of most providers take no notice of the map.
 		takesNotice := err == nil && !created.Planned.Value.RawEquals(r.basePlan)
@@ -169,7 +178,7 @@ func (r *resource) sweepVariation(ctx context.Context, running *servers) {
 		}
 
 		a.servers = running
-		a.allowAtLeast(r.opts.Budget / variationBudget)
+		a.allowAtLeast(r.opts.Budget / variationDivisor)
 		unknown := newSearch(g)
 		unknown.try(probe{after: r.base})
 		for _, sub := range subjects {

@@ -18,8 +18,8 @@ type probe struct {
 
 	// alone is the same update without its companion, if it has one.
 	alone *probe
-	// validated has an update validated first, because no create has the same configuration.
-	validated bool
+	// needsValidation is for an update whose configuration no create has had validated.
+	needsValidation bool
 }
 
 // unknowns names what is unknown, such as ".disk.size".
@@ -193,7 +193,7 @@ func (s *search) eachPart(start probe) {
 		}
 		for _, after := range []*draft.Draft{real, real.With(at, s.generator.varied(part)), real.NullAt(at)} {
 			p := start
-			p.after, p.validated = after.UnknownAt(at), true
+			p.after, p.needsValidation = after.UnknownAt(at), true
 			s.try(p)
 		}
 	}

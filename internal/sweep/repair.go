@@ -133,6 +133,7 @@ func (r repair) changeValue(d *draft.Draft, at draft.Place, text string) *draft.
 		if leaf.Shape.Kind != draft.Leaf || !isUnder || len(r.candidatesFor(leaf.Shape).texts) < 2 {
 			continue
 		}
+		// To be quoted says more than to be named, and that more than to lie under the path.
 		fit := min(len(at), 1)
 		if slices.Contains(names, leaf.Shape.Named().Name) {
 			fit += 2

@@ -22,6 +22,7 @@ type resource struct {
 	name    string
 	opts    Options
 	configs []*hclsyntax.Body
+	unused  []string // why some of those could not be used
 
 	schema  *tfschema.Schema
 	root    *draft.Shape

@@ -16,7 +16,7 @@ type search struct {
 	asker     *asker
 	generator *generator
 	trials    trials
-	faults    faults
+	best      bestFailures
 
 	base       *draft.Draft
 	baseCrash  *client.Crash
@@ -37,7 +37,7 @@ func newSearch(g *generator) *search {
 		asker:     g.asker,
 		generator: g,
 		trials:    trials{asker: g.asker, priors: &priors{generator: g, made: map[priorKey]*prior{}}},
-		faults:    faults{},
+		best:      bestFailures{},
 		subjects:  map[*draft.Shape]*subject{},
 		reached:   map[*draft.Shape]bool{},
 		tried:     map[probeKey]bool{},
@@ -68,11 +68,11 @@ func (s *search) try(p probe) {
 	s.tried[key] = true
 	failures := s.trials.run(p)
 	for _, f := range failures {
-		s.faults.consider(f, s.trials)
+		s.best.consider(f, s.trials)
 	}
 	// A plan that has gone wrong beside a companion may well be empty without it.
 	hasFailed := slices.ContainsFunc(failures, func(f failure) bool { return f.finding.Check == diffcheck.CheckFinalPlan })
-	if p.alone != nil && (hasFailed || s.overlooksUnknown(p, from)) {
+	if p.alone != nil && (hasFailed || s.keepsPriorForUnknown(p, from)) {
 		alone := *p.alone
 		alone.reading = p.reading
 		s.try(alone)
@@ -85,9 +85,9 @@ func (s *search) tryAll(probes []probe) {
 	}
 }
 
-// overlooksUnknown reports whether the first plan keeps the prior value in place of the
+// keepsPriorForUnknown reports whether the first plan keeps the prior value in place of the
 // unknown, so that the update may be skipped once its companion is gone.
-func (s *search) overlooksUnknown(p probe, from *prior) bool {
+func (s *search) keepsPriorForUnknown(p probe, from *prior) bool {
 	first, err := s.asker.decide(s.asker.servers.planning, from, p.after.AtPlan())
 	if err != nil || first.Action != diffcheck.Update {
 		return false

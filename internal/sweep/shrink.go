@@ -10,7 +10,7 @@ const shrinkBudget = 300
 // shrink takes out of a failure whatever its fault does not need.
 func (t *triage) shrink(f failure) failure {
 	t.asker.allowAtLeast(shrinkBudget)
-	if !f.anyRead {
+	if !f.independentOfRead {
 		f = t.pinComputed(f)
 	}
 	for shrunk := true; shrunk && t.asker.stop == nil; {
@@ -21,10 +21,10 @@ func (t *triage) shrink(f failure) failure {
 				continue
 			}
 			next, recurs := t.trials.again(f, p)
-			if !recurs || f.anyRead && !t.trials.needsNoRead(next) {
+			if !recurs || f.independentOfRead && !t.trials.showsWithoutRead(next) {
 				continue
 			}
-			next.anyRead = f.anyRead || p.before == nil
+			next.independentOfRead = f.independentOfRead || p.before == nil
 			f, shrunk = next, true
 		}
 	}
@@ -37,10 +37,10 @@ func (t *triage) pinComputed(f failure) failure {
 	p := f.probe
 	p.before = t.pinned(p.before)
 	next, recurs := t.trials.again(f, p)
-	if !recurs || !t.trials.needsNoRead(next) {
+	if !recurs || !t.trials.showsWithoutRead(next) {
 		return f
 	}
-	next.anyRead = true
+	next.independentOfRead = true
 	return next
 }
 

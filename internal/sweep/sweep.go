@@ -47,7 +47,7 @@ type Result struct {
 // A Report is what came of a sweep. After an error it has the resources that were finished.
 type Report struct {
 	Results []Result
-	// Unread names the files of Options.Configs that do not parse, each with the reason.
+	// Unread names the files of Options.Configs that do not parse, and the blocks that are refused, each with the reason.
 	Unread []string
 	// OfProvider has the findings that belong to no resource.
 	OfProvider []Finding
@@ -73,7 +73,7 @@ func Run(ctx context.Context, source *client.Source, opts Options) (report Repor
 	if err != nil {
 		return report, err
 	}
-	examples, unread, err := readConfigs(opts.Configs)
+	configs, unread, err := readConfigs(opts.Configs)
 	if err != nil {
 		return report, err
 	}
@@ -81,7 +81,7 @@ func Run(ctx context.Context, source *client.Source, opts Options) (report Repor
 	report.Types = append(first.Schemas.ResourceNames(), config.DefaultProvider)
 	slices.Sort(report.Types)
 	for _, name := range names {
-		s.resources = append(s.resources, newResource(name, opts, examples[name]))
+		s.resources = append(s.resources, newResource(name, opts, configs[name]))
 	}
 
 	err = s.round(ctx, block, (*resource).sweep)
@@ -99,6 +99,7 @@ func Run(ctx context.Context, source *client.Source, opts Options) (report Repor
 	for _, r := range s.resources {
 		if r.swept {
 			report.Results = append(report.Results, r.result())
+			report.Unread = append(report.Unread, r.unused...)
 		}
 	}
 	return report, cmp.Or(ctx.Err(), err)

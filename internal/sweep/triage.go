@@ -40,11 +40,18 @@ type triage struct {
 	// invented says that no value in the configurations is the author's.
 	invented bool
 
-	replays map[string][]diffcheck.Finding // by configuration and state
+	replays map[string]replay // by configuration and state
+	// replayErr is why a failure that counts could not be replayed at all.
+	replayErr error
 }
 
-func (t *triage) report(found faults) {
-	t.replays = map[string][]diffcheck.Finding{}
+type replay struct {
+	found []diffcheck.Finding
+	err   error
+}
+
+func (t *triage) report(found bestFailures) {
+	t.replays = map[string]replay{}
 	for _, key := range found.sorted() {
 		f := found[key]
 		if t.repeats(f) || isChance(f, found) || f.finding.Check == diffcheck.CheckCrash && t.asker.meta.explains(f.finding.Detail) {
@@ -91,7 +98,7 @@ func (t *triage) repeats(f failure) bool {
 }
 
 // isChance reports a final plan that differs only because the plans of that path vary anyway.
-func isChance(f failure, found faults) bool {
+func isChance(f failure, found bestFailures) bool {
 	if f.finding.Check != diffcheck.CheckFinalPlan {
 		return false
 	}
@@ -105,7 +112,7 @@ func isChance(f failure, found faults) bool {
 
 // isFarFetched reports a failure that needs both an empty block, and a Read that fills it with zeros.
 func (f failure) isFarFetched() bool {
-	if f.anyRead || f.finding.Check != diffcheck.CheckFinalPlan && f.finding.Check != diffcheck.CheckSkippedUpdate {
+	if f.independentOfRead || f.finding.Check != diffcheck.CheckFinalPlan && f.finding.Check != diffcheck.CheckSkippedUpdate {
 		return false
 	}
 	for _, part := range f.probe.before.All() {
@@ -148,30 +155,34 @@ func (t *triage) recurs(f failure) bool {
 		rehearsal.State = map[string]client.State{t.address(): *state}
 		key += state.JSON
 	}
-	found, done := t.replays[key]
+	again, done := t.replays[key]
 	if !done {
-		found = t.rehearse(rehearsal)
-		t.replays[key] = found
+		again.found, again.err = t.rehearse(rehearsal)
+		t.replays[key] = again
 	}
-	return slices.ContainsFunc(found, func(again diffcheck.Finding) bool { return keyOf(again) == keyOf(f.finding) })
+	recurs := slices.ContainsFunc(again.found, func(found diffcheck.Finding) bool { return keyOf(found) == keyOf(f.finding) })
+	if !recurs && !f.finding.Tolerated && again.err != nil {
+		t.replayErr = again.err
+	}
+	return recurs
 }
 
 // rehearsalRequests is how many a rehearsal makes at most.
 const rehearsalRequests = 8
 
 // rehearse works even after the search was cut off, so that what it had found is not lost.
-func (t *triage) rehearse(rehearsal apply.Rehearsal) (found []diffcheck.Finding) {
+func (t *triage) rehearse(rehearsal apply.Rehearsal) (found []diffcheck.Finding, err error) {
 	a := t.asker
 	restart := (*client.Client).Revive
 	if a.cutOff() {
 		restart = (*client.Client).Renew
 	}
-	err := a.servers.each(a.ctx, restart)
+	err = a.servers.each(a.ctx, restart)
 	if err == nil {
 		ctx, cancel := context.WithTimeout(a.ctx, rehearsalRequests*a.opts.requestTimeout)
 		defer cancel()
 		found, err = apply.Rehearse(ctx, rehearsal)
 	}
 	a.noteBroken(err)
-	return found
+	return found, err
 }

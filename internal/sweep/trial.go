@@ -14,8 +14,8 @@ type failure struct {
 	probe   probe
 	finding diffcheck.Finding
 	first   change.Change // the first plan
-	// anyRead says that it does not depend on what Read writes.
-	anyRead bool
+	// independentOfRead says that it does not depend on what Read writes.
+	independentOfRead bool
 }
 
 // trials plans probes as Terraform would: once with their unknowns, and once without.
@@ -53,7 +53,7 @@ func (t trials) run(p probe) (failures []failure) {
 func (t trials) firstPlan(p probe, from *prior) (change.Change, error) {
 	planning := t.asker.servers.planning
 	// Validation sees no state, so it would tell an update nothing that a create has not.
-	if from == nil || p.validated {
+	if from == nil || p.needsValidation {
 		if err := t.asker.validate(planning, p.after.AtPlan()); err != nil {
 			return change.Change{}, err
 		}
@@ -110,7 +110,8 @@ func (t trials) crashed(p probe, from *prior, err error) []diffcheck.Finding {
 	}
 	meta := t.asker.meta
 	if meta.suspects(crash) && !meta.explains(crash.Stack) {
-		_, _ = t.asker.plan(t.asker.servers.applying, from, p.after.AtApply()) // the asker shows the answer to meta
+		// Plan with the values known, so that metaWatch can tell a nil meta from an unknown.
+		_, _ = t.asker.plan(t.asker.servers.applying, from, p.after.AtApply())
 	}
 	if meta.explains(crash.Stack) {
 		return nil
@@ -152,8 +153,8 @@ func (t trials) again(f failure, p probe) (failure, bool) {
 	return failure{}, false
 }
 
-// needsNoRead reports whether f also shows after a Read that writes nothing.
-func (t trials) needsNoRead(f failure) bool {
+// showsWithoutRead reports whether f also shows after a Read that writes nothing.
+func (t trials) showsWithoutRead(f failure) bool {
 	if f.probe.before == nil {
 		return true
 	}

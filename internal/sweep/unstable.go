@@ -26,6 +26,7 @@ func (s *search) findUnstable(sub *subject) {
 	for i := range entries {
 		wide = wide.With(sub.at.To(draft.ElementKey(i)), s.generator.minimal(sub.slot.Elem, i))
 	}
+	// Many of a set's plans come out alike even when its hash varies, so it gets more tries.
 	switch {
 	case !s.asker.valid(wide):
 	case sub.slot.InSet():
@@ -61,8 +62,8 @@ func (s *search) repeat(p probe, times int, set string) {
 			f.Path, f.Cause = set, diffcheck.CauseUnstableSetHash
 		}
 		unstable := failure{probe: p, finding: f}
-		if _, known := s.faults[unstable.key()]; !known {
-			s.faults[unstable.key()] = unstable
+		if _, known := s.best[unstable.key()]; !known {
+			s.best[unstable.key()] = unstable
 		}
 	}
 }

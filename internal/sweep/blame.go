@@ -10,10 +10,10 @@ import (
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
-// fault decides whether the provider or SDKv2 caused a shrunk failure. Over the protocol
+// blame decides whether the provider or SDKv2 caused a shrunk failure. Over the protocol
 // the two are one, so this goes by the ways in which SDKv2 is known to fail with no plan
 // logic at all. It is empty where either could be at fault.
-func (f failure) fault() diffcheck.Fault {
+func (f failure) blame() diffcheck.Fault {
 	if !f.first.IsLegacy() {
 		return diffcheck.FaultProvider
 	}

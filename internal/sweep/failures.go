@@ -51,15 +51,15 @@ func firstWords(message string) string {
 	return message
 }
 
-// faults holds the best failure so far of each fault.
-type faults map[faultKey]failure
+// bestFailures holds the best failure so far of each fault.
+type bestFailures map[faultKey]failure
 
-func (fs faults) sorted() []faultKey {
-	return slices.SortedFunc(maps.Keys(fs), func(a, b faultKey) int { return cmp.Or(a.line.Compare(b.line), strings.Compare(a.site, b.site)) })
+func (best bestFailures) sorted() []faultKey {
+	return slices.SortedFunc(maps.Keys(best), func(a, b faultKey) int { return cmp.Or(a.line.Compare(b.line), strings.Compare(a.site, b.site)) })
 }
 
 // covers reports whether f fails for one of its several unknowns that is known to fail alone, or for none.
-func (fs faults) covers(f failure) bool {
+func (best bestFailures) covers(f failure) bool {
 	key := f.key()
 	if key.line.Trigger == "" {
 		return false
@@ -67,7 +67,7 @@ func (fs faults) covers(f failure) bool {
 	whole := key.line.Trigger
 	for _, trigger := range append(f.probe.unknowns(), "") {
 		key.line.Trigger = trigger
-		if known, has := fs[key]; has && trigger != whole && sameFault(known.finding, f.finding) {
+		if known, has := best[key]; has && trigger != whole && sameFault(known.finding, f.finding) {
 			return true
 		}
 	}
@@ -75,15 +75,15 @@ func (fs faults) covers(f failure) bool {
 }
 
 // consider keeps f if it is the first of its fault, or more convincing than the one before.
-func (fs faults) consider(f failure, t trials) {
-	known, isKnown := fs[f.key()]
+func (best bestFailures) consider(f failure, t trials) {
+	known, isKnown := best[f.key()]
 	// A real state is better than an invented one, even one that needs no Read.
-	isSettled := known.anyRead && (f.probe.given == nil || known.probe.before == nil)
-	if isKnown && (isSettled || f.finding.Tolerated) || fs.covers(f) || !t.valid(f) {
+	isSettled := known.independentOfRead && (f.probe.given == nil || known.probe.before == nil)
+	if isKnown && (isSettled || f.finding.Tolerated) || best.covers(f) || !t.valid(f) {
 		return
 	}
-	f.anyRead = !f.finding.Tolerated && t.needsNoRead(f)
-	if !isKnown || f.anyRead {
-		fs[f.key()] = f
+	f.independentOfRead = !f.finding.Tolerated && t.showsWithoutRead(f)
+	if !isKnown || f.independentOfRead {
+		best[f.key()] = f
 	}
 }
