@@ -32,7 +32,8 @@ func (c *checker) correlate(planned, actual *value, o *object, compare compariso
 			}
 		}
 		for i := range candidates.where(taken, true) {
-			if found = found || fits(p, actual.members[i]); found {
+			found = found || fits(p, actual.members[i])
+			if found {
 				break
 			}
 		}
@@ -84,7 +85,8 @@ func (c *checker) uncorrelated(message *tfmsg.Message, elements, others []*value
 		compare(&inner, e, others[i])
 		var lines []string
 		for _, d := range inner.found {
-			if d = d.Redacted(); d.Detail == "" {
+			d = d.Redacted()
+			if d.Detail == "" {
 				lines = append(lines, d.String())
 			}
 			for line := range strings.Lines(d.Detail) {

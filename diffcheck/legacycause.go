@@ -89,7 +89,8 @@ func isNoMergedTag(key string) bool {
 func elementsOf(key string) (prefixes []string) {
 	end := -1
 	for segment := range strings.SplitSeq(key, ".") {
-		if end += len(segment) + 1; len(segment) >= 5 && allDigits(segment) && end > len(segment) && len(prefixes) < 16 {
+		end += len(segment) + 1
+		if len(segment) >= 5 && allDigits(segment) && end > len(segment) && len(prefixes) < 16 {
 			prefixes = append(prefixes, key[:end])
 		}
 	}

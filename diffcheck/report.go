@@ -74,7 +74,8 @@ func (c *checker) within(s step, f func()) {
 
 // refuse records an input on which Terraform itself would crash.
 func (c *checker) refuse(problem string) {
-	if c.failed = true; c.err == nil {
+	c.failed = true
+	if c.err == nil {
 		c.err = fmt.Errorf("diffcheck: %s", Finding{Path: c.at.format(true), Message: problem})
 	}
 }
@@ -158,7 +159,8 @@ func (v *value) redacted() string {
 	}
 	members := make([]string, len(v.members))
 	for i, e := range v.members {
-		if members[i] = e.redacted(); v.keys != nil {
+		members[i] = e.redacted()
+		if v.keys != nil {
 			members[i] = strconv.Quote(v.keys[i]) + ":" + members[i]
 		}
 	}

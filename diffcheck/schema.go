@@ -116,10 +116,12 @@ func (c *compiler) attribute(m *member, a *tfjson.SchemaAttribute) (err error) {
 	if a.AttributeNestedType == nil {
 		return safe.Do("its type is incomplete", func() { m.ty = a.AttributeType.WithoutOptionalAttributesDeep() })
 	}
-	if m.nesting = a.AttributeNestedType.NestingMode; m.nesting == group {
+	m.nesting = a.AttributeNestedType.NestingMode
+	if m.nesting == group {
 		return errors.New("only a block can have the nesting mode group")
 	}
-	if m.inner, err = c.object(a.AttributeNestedType.Attributes, nil); err != nil {
+	m.inner, err = c.object(a.AttributeNestedType.Attributes, nil)
+	if err != nil {
 		return err
 	}
 	return m.wrap()
@@ -130,8 +132,10 @@ func (c *compiler) block(m *member, b *tfjson.SchemaBlockType) (err error) {
 		return errors.New("the block is nil")
 	}
 	m.isBlock, m.nesting = true, b.NestingMode
-	if m.inner = c.blocks[b.Block]; m.inner == nil {
-		if m.inner, err = c.object(b.Block.Attributes, b.Block.NestedBlocks); err != nil {
+	m.inner = c.blocks[b.Block]
+	if m.inner == nil {
+		m.inner, err = c.object(b.Block.Attributes, b.Block.NestedBlocks)
+		if err != nil {
 			return err
 		}
 		c.blocks[b.Block] = m.inner

@@ -84,7 +84,8 @@ func (o *options) describe(root *node, p *probe.Probe) {
 			p.Normalized = append(p.Normalized, path)
 		}
 	}
-	if p.Rewrites = len(o.rewrites) > 0; p.Rewrites && root.innermost().kind != kindBlock {
+	p.Rewrites = len(o.rewrites) > 0
+	if p.Rewrites && root.innermost().kind != kindBlock {
 		p.Unused = append(p.Unused, "Rewrite needs a set of blocks")
 	}
 }

@@ -32,7 +32,8 @@ func (t *Template) parse(id string) ([]string, error) {
 	var err error
 	for i := range t.parts {
 		p := &t.parts[i]
-		if rest, err = skip(rest, p.keyword); err != nil {
+		rest, err = skip(rest, p.keyword)
+		if err != nil {
 			return nil, err
 		}
 		value := rest
@@ -49,7 +50,8 @@ func (t *Template) parse(id string) ([]string, error) {
 		}
 		values[i], rest = value, rest[len(value):]
 	}
-	if rest, err = skip(rest, t.tail); err == nil && rest != "" {
+	rest, err = skip(rest, t.tail)
+	if err == nil && rest != "" {
 		err = fmt.Errorf("expected the end, found %q", rest)
 	}
 	return values, err

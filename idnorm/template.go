@@ -96,7 +96,8 @@ func (t *Template) compile() error {
 			}
 		}
 		if !opened {
-			if t.tail = keyword; len(t.parts) == 0 {
+			t.tail = keyword
+			if len(t.parts) == 0 {
 				return errors.New("expected at least one part, such as {name}")
 			}
 			return nil
@@ -104,7 +105,8 @@ func (t *Template) compile() error {
 		p := part{keyword: keyword, banned: delimiters(keyword)}
 		var closed bool
 		p.name, rest, closed = strings.Cut(inside, "}")
-		if p.name, p.rest = strings.CutSuffix(p.name, "..."); !p.rest {
+		p.name, p.rest = strings.CutSuffix(p.name, "...")
+		if !p.rest {
 			p.name, p.optional = strings.CutSuffix(p.name, "?")
 		}
 		switch n := len(t.parts); {

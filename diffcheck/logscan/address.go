@@ -15,7 +15,8 @@ var resourceAddress = regexp.MustCompile(`^(?:module\.[^.\[]+(?:\[(?:"(?:[^"\\]|
 
 // splitAddress parts an address from the path that runs on from it.
 func splitAddress(both string) (address, path string) {
-	if address = resourceAddress.FindString(both); address == "" {
+	address = resourceAddress.FindString(both)
+	if address == "" {
 		return both, ""
 	}
 	return address, both[len(address):]
@@ -57,7 +58,8 @@ func (t *text) endOfPath(at int, ends ...string) (int, bool) {
 			if end >= 0 {
 				limit = min(limit, end)
 			}
-			if i = t.next(stops, i, limit); i != end {
+			i = t.next(stops, i, limit)
+			if i != end {
 				break
 			}
 			i--

@@ -156,7 +156,8 @@ func (t *text) withoutShared(a, b *value) *value {
 		shared[t.squeezed[m.from:m.to]] = true
 	}
 	rest := *a
-	if rest.members = slices.DeleteFunc(slices.Clone(a.members), func(m *value) bool { return shared[t.squeezed[m.from:m.to]] }); len(rest.members) == 0 {
+	rest.members = slices.DeleteFunc(slices.Clone(a.members), func(m *value) bool { return shared[t.squeezed[m.from:m.to]] })
+	if len(rest.members) == 0 {
 		rest.kind = "SetValEmpty"
 	}
 	rest.keys = nil

@@ -1,6 +1,7 @@
 package logscan
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
@@ -68,12 +69,12 @@ func (r *reader) fields(flags map[string]*bool, other func(name string)) {
 		r.accept(",")
 		name := r.name()
 		r.expect(":")
-		if flag := flags[name]; flag == nil {
+		flag := flags[name]
+		if flag == nil {
 			other(name)
-		} else if *flag = r.has(r.at, "t"); *flag {
-			r.expect("true")
-		} else {
-			r.expect("false")
+			continue
 		}
+		*flag = r.has(r.at, "t")
+		r.expect(strconv.FormatBool(*flag))
 	}
 }

@@ -82,7 +82,8 @@ func (t *text) matchFormat(f *format, at int, parsed map[int]*parsedValue) match
 				r.number()
 			}
 		}
-		if message = append(message, f.literals[i]); r.err == nil && hole == "" {
+		message = append(message, f.literals[i])
+		if r.err == nil && hole == "" {
 			hole = t.code(from, r.at)
 		}
 		message = append(message, hole)

@@ -23,8 +23,10 @@ func (t *text) readLegacy(done, at int) message {
 			return m
 		}
 		limit := t.next(starts, m.end, m.end+1024)
-		if at = t.find(m.end, limit, ":reason:"); at == limit && !t.has(at, reason) && !t.has(at, diffOne) {
-			if m.open = limit == len(t.squeezed); f.Address == "" && !t.has(m.end, "duringapply.Thisisabug") {
+		at = t.find(m.end, limit, ":reason:")
+		if at == limit && !t.has(at, reason) && !t.has(at, diffOne) {
+			m.open = limit == len(t.squeezed)
+			if f.Address == "" && !t.has(m.end, "duringapply.Thisisabug") {
 				m.findings = nil // a title, or someone's own words
 				m.heading = true
 			}
@@ -34,7 +36,8 @@ func (t *text) readLegacy(done, at int) message {
 	if idAt := t.find(m.start, at, "ResourceID:"); f.Address == "" && idAt < at {
 		f.Address = t.reference(idAt+len("ResourceID:"), t.next(stops, idAt, at))
 	}
-	if m.end = at; !t.has(at, diffOne) {
+	m.end = at
+	if !t.has(at, diffOne) {
 		m.end, m.open = t.readReason(f, at, id)
 	}
 	if dumps := t.readDumps(&m); len(dumps) == 2 {
@@ -81,7 +84,8 @@ func (t *text) readDumps(m *message) (dumps []*diffcheck.Diff) {
 			break
 		}
 		d := r.dump(spellings)
-		if m.open = errors.Is(r.err, errEnd); errors.Is(r.err, errDeep) {
+		m.open = errors.Is(r.err, errEnd)
+		if errors.Is(r.err, errDeep) {
 			m.err, m.end = r.err, r.at
 		}
 		if r.err != nil {

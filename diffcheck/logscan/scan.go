@@ -196,7 +196,8 @@ func (s *scanner) flush(atEOF bool) {
 	if keep < 0 {
 		// The end may hold the first words of a message.
 		keep = max(done, len(s.text)-2048)
-		if s.reading = s.sinceKeyword < s.wait && !atEOF; !s.reading {
+		s.reading = s.sinceKeyword < s.wait && !atEOF
+		if !s.reading {
 			for i, line := range lastLines(s.text[keep:], lookBack) {
 				kept := &s.recent[(s.lines+lookBack-i)%lookBack]
 				*kept = append((*kept)[:0], line...)

@@ -51,7 +51,8 @@ func (t *text) offset(at int) int {
 	}
 	i := int(t.offsets[at/stride])
 	for left := at % stride; left > 0; {
-		if i++; !ignorable(t.full, i) {
+		i++
+		if !ignorable(t.full, i) {
 			left--
 		}
 	}
@@ -112,7 +113,8 @@ func (t *text) find(from, to int, phrases ...string) int {
 
 // between is the full text of [from, to).
 func (t *text) between(from, to int) string {
-	if to = min(to, len(t.squeezed)); from >= to {
+	to = min(to, len(t.squeezed))
+	if from >= to {
 		return ""
 	}
 	return t.full[t.offset(from) : t.offset(to-1)+1]

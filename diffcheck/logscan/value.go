@@ -50,7 +50,8 @@ func (r *reader) quoted() (from, to int) {
 	if r.expect(`"`); r.err != nil {
 		return from, from
 	}
-	if to = r.endOfString(from); to < 0 {
+	to = r.endOfString(from)
+	if to < 0 {
 		r.fail(errEnd)
 		return from, from
 	}
@@ -66,7 +67,8 @@ func (r *reader) stringUntil(next, closer, begins string) (from, to int) {
 		return r.at, r.at
 	}
 	strict := *r
-	if from, to = strict.quoted(); strict.err == nil && r.has(to, next) {
+	from, to = strict.quoted()
+	if strict.err == nil && r.has(to, next) {
 		r.at = to
 		return from, to
 	}
@@ -106,7 +108,8 @@ func (r *reader) skip() {
 			r.fail(errSyntax)
 			return
 		case c == '(' || c == '{' || c == '[':
-			if depth, plain = depth+1, 0; depth > maxDepth {
+			depth, plain = depth+1, 0
+			if depth > maxDepth {
 				r.fail(errDeep)
 			}
 		case depth == 0 && strings.IndexByte(",)}]", c) >= 0:
@@ -194,7 +197,8 @@ func (r *reader) members(v *value, keyed bool, depth int) {
 		}
 		r.values++
 		if keep, member := r.values <= maxValues, r.value(depth+1); keep {
-			if v.members = append(v.members, member); keyed {
+			v.members = append(v.members, member)
+			if keyed {
 				v.keys = append(v.keys, r.code(from, to))
 			}
 		}

@@ -29,7 +29,8 @@ func (t *text) readWarning(start, at int, check diffcheck.Check) message {
 	drift := r.accept(refresh + ".")
 	if !drift {
 		limit := t.next(starts, end, end+400)
-		if r.at = t.find(end, limit, list); !r.accept(list) {
+		r.at = t.find(end, limit, list)
+		if !r.accept(list) {
 			r.at = t.find(end, limit, "legacypluginSDK.")
 			r.accept("legacypluginSDK.")
 		}
@@ -54,7 +55,8 @@ func (t *text) readWarning(start, at int, check diffcheck.Check) message {
 		if len(m.findings) > maxProblems {
 			m.err = errLongList
 		}
-		if r.at = p.end; p.end <= from || m.err != nil {
+		r.at = p.end
+		if p.end <= from || m.err != nil {
 			break
 		}
 	}

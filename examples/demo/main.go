@@ -100,7 +100,8 @@ func diffTwice(resourceType string) ([]diffcheck.Finding, error) {
 			return nil, err
 		}
 		if latest := diffcheck.Legacy(sdkdiff.From(plan), sdkdiff.From(apply)); len(latest) > 0 {
-			if found = latest; found[0].Cause != "" && strings.HasPrefix(found[0].Message, "attribute mismatch") {
+			found = latest
+			if found[0].Cause != "" && strings.HasPrefix(found[0].Message, "attribute mismatch") {
 				break
 			}
 		}

@@ -57,7 +57,8 @@ func expandTagBlocks(v any) (own map[string]string, propagated []string) {
 	own = map[string]string{}
 	for _, e := range v.(*schema.Set).List() {
 		block := e.(map[string]any)
-		if own[block["key"].(string)] = block["value"].(string); block["propagate"].(bool) {
+		own[block["key"].(string)] = block["value"].(string)
+		if block["propagate"].(bool) {
 			propagated = append(propagated, block["key"].(string))
 		}
 	}

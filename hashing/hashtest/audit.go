@@ -91,7 +91,8 @@ func Audit(p *schema.Provider, opts ...Option) []Problem {
 					walk(a, join(path, a.name))
 				}
 			} else if s.isCollection() && !seen[s.Schema] && s.depth < 1000 {
-				if seen[s.Schema] = true; s.Type == schema.TypeSet {
+				seen[s.Schema] = true
+				if s.Type == schema.TypeSet {
 					problems = append(problems, newTester(attribute(s.name, s.Schema, 0, s.readOnly), name, path, collect(opts)).audit()...)
 				}
 				walk(s.elem(), path)
@@ -145,7 +146,8 @@ func (t *tester) try(element any, times int) *Problem {
 	first, problem := t.hash(element)
 	for ; problem == nil && times > 0; times-- {
 		var again int
-		if again, problem = t.hash(element); problem == nil && again != first {
+		again, problem = t.hash(element)
+		if problem == nil && again != first {
 			return t.problem(Unstable, "the hash of %s changes from call to call", t.set.elem().show(element))
 		}
 	}

@@ -20,7 +20,8 @@ func (s *shape) singles() (all []any) {
 	switch {
 	case s.block != nil:
 		base, _ := s.smallest().(map[string]any)
-		if all = append(all, base); s.canBeNil() {
+		all = append(all, base)
+		if s.canBeNil() {
 			all = append(all, nil)
 		}
 		for _, a := range s.attributes() {
@@ -29,7 +30,8 @@ func (s *shape) singles() (all []any) {
 			}
 		}
 	case !s.isCollection():
-		if all = append(all, s.filled(0), s.filled(1)); s.Type == schema.TypeString && (s.Optional || s.Required) && !s.readOnly {
+		all = append(all, s.filled(0), s.filled(1))
+		if s.Type == schema.TypeString && (s.Optional || s.Required) && !s.readOnly {
 			all = append(all, sdkvalue.Unknown)
 		}
 	case s.size(1) > 0 && s.depth < maxDepth:

@@ -86,13 +86,18 @@ func (s *shape) samples() []any {
 	var refused []any
 	for tries := 0; len(queue) > 0 && len(s.values) < 4 && tries < 200; tries++ {
 		v := s.parse(queue[0])
-		if queue = queue[1:]; seen[v] || v == s.Type.Zero() {
+		queue = queue[1:]
+		if seen[v] || v == s.Type.Zero() {
 			continue
 		}
 		seen[v] = true
-		if message := s.refusal(v); message == "" {
+		message := s.refusal(v)
+		if message == "" {
 			s.values = append(s.values, v)
-		} else if refused = append(refused, v); len(refused) == 1 {
+			continue
+		}
+		refused = append(refused, v)
+		if len(refused) == 1 {
 			queue = slices.Concat(guess.StringsIn(message), guess.NumbersIn(message), queue)
 		}
 	}
@@ -150,7 +155,8 @@ func (s *shape) generate(choose chooser) any {
 		if s.Optional || s.Computed {
 			options = append(options, s.zero())
 		}
-		if options = append(options, s.samples()...); s.Type == schema.TypeString && s.depth > 0 && (s.Optional || s.Required) && !s.readOnly {
+		options = append(options, s.samples()...)
+		if s.Type == schema.TypeString && s.depth > 0 && (s.Optional || s.Required) && !s.readOnly {
 			options = append(options, sdkvalue.Unknown)
 		} else if s.Type == schema.TypeBool {
 			options = append(options, false)

@@ -73,7 +73,8 @@ func importer(format idFormat) *schema.ResourceImporter {
 func (f idFormat) importInto(d *schema.ResourceData) (err error) {
 	id := paste.Trim(d.Id())
 	if d.Id() == "" {
-		if id, err = f.fromIdentity(d); err != nil {
+		id, err = f.fromIdentity(d)
+		if err != nil {
 			return err
 		}
 	}

@@ -132,7 +132,8 @@ func fromFramework(v tftypes.Value, ty cty.Type) (cty.Value, error) {
 		err := v.As(&in)
 		out := make(map[string]cty.Value, len(in))
 		for k, e := range in {
-			if out[k], err = FromFramework(e); err != nil {
+			out[k], err = FromFramework(e)
+			if err != nil {
 				return cty.NilVal, err
 			}
 		}
@@ -142,7 +143,8 @@ func fromFramework(v tftypes.Value, ty cty.Type) (cty.Value, error) {
 		err := v.As(&in)
 		out := make([]cty.Value, len(in))
 		for i, e := range in {
-			if out[i], err = FromFramework(e); err != nil {
+			out[i], err = FromFramework(e)
+			if err != nil {
 				return cty.NilVal, err
 			}
 		}

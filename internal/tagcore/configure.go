@@ -78,7 +78,8 @@ func onlyBlock(v cty.Value) (cty.Value, error) {
 	case v.LengthInt() > 1:
 		return v, fmt.Errorf("at most one is allowed, found %d", v.LengthInt())
 	}
-	if v = v.AsValueSlice()[0]; v.IsKnown() && !v.IsNull() && !v.Type().IsObjectType() {
+	v = v.AsValueSlice()[0]
+	if v.IsKnown() && !v.IsNull() && !v.Type().IsObjectType() {
 		return v, fmt.Errorf("expected a block, found a list of %s", v.Type().FriendlyName())
 	}
 	return v, nil

@@ -86,7 +86,8 @@ func Set(_ context.Context, p tags.Policy, prior tfsdk.State, next *tfsdk.State,
 		old := object{ty: state.ty}
 		if !prior.Raw.IsNull() {
 			var err error
-			if old, err = objectOf(prior.Raw); err != nil {
+			old, err = objectOf(prior.Raw)
+			if err != nil {
 				return err
 			}
 		}

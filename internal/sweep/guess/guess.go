@@ -87,7 +87,8 @@ func Quoted(text string) (values []string) {
 // StringsIn returns the strings that a validation message may be asking for.
 func StringsIn(message string) (values []string) {
 	for _, m := range bracketed.FindAllStringSubmatch(message, 2) {
-		if values = append(values, Quoted(m[1])...); !strings.ContainsAny(m[1], `"'`) {
+		values = append(values, Quoted(m[1])...)
+		if !strings.ContainsAny(m[1], `"'`) {
 			values = append(values, word.FindAllString(m[1], 8)...)
 		}
 	}

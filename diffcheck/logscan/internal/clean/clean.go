@@ -43,7 +43,8 @@ func (c *Cleaner) AppendLine(text []byte, line string) []byte {
 	if c.isLineNumber(line) {
 		return text
 	}
-	if line = c.unquote(line); line == "" {
+	line = c.unquote(line)
+	if line == "" {
 		return append(text, '\n')
 	}
 	for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == '\n' || r == '\r' }) {

@@ -121,7 +121,8 @@ func sameShape(line, prefix string) int {
 // isLineNumber recognises the numbers that CI pages put on lines of their own when
 // they are copied. One alone may be the wrapped end of a value.
 func (c *Cleaner) isLineNumber(line string) bool {
-	if line = strings.TrimSpace(line); line == "" || len(line) > 7 || !isDigit(line[0]) {
+	line = strings.TrimSpace(line)
+	if line == "" || len(line) > 7 || !isDigit(line[0]) {
 		return false
 	}
 	last := c.number

@@ -33,7 +33,8 @@ func (c *Cleaner) unquote(line string) string {
 	}
 	if line != "" && (c.inJSON || isEscaped(line)) {
 		// A tool's JSON may hold Terraform's.
-		if line = c.unescape(line); strings.Contains(line, `rovider \"`) {
+		line = c.unescape(line)
+		if strings.Contains(line, `rovider \"`) {
 			line = new(Cleaner).unescape(line)
 		}
 	}
