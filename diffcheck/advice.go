@@ -164,8 +164,9 @@ var byCause = map[Cause]advice{
 		explanation: "An attribute that was not set came back with a value: the API's default, or an old value whose removal was lost.",
 		workaround:  "Look at the remote object first. If it has the value that you want, set the attribute to that. Never copy a mask such as ***.",
 		remedy:      "First check that a removal reaches the API. Then make the attribute Computed, or give it the API's default.",
-		framework:   "fwguard.Reconcile with fwguard.ServerDefault does that without a change of schema.",
-		sdkv2:       "set Computed or Default.",
+		framework: "fwguard.Reconcile with fwguard.ServerDefault does that without a change of schema. " +
+			"If it is Computed already, UseStateForUnknown has planned null in a new nested object: use fwguard.DependsOn.",
+		sdkv2: "set Computed or Default.",
 	},
 	CauseValueDropped: {
 		explanation: "A value that was set came back null: the write was lost, or the API does not return it.",

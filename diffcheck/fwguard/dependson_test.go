@@ -67,11 +67,26 @@ func TestDependsOn(t *testing.T) {
 		}
 		return story.Story{Server: wrapped(thing), Steps: []story.Step{{Body: `size = "s"`}, second}}
 	}
+	grows := func(own schema.Attribute, second story.Step) story.Story {
+		thing := counting(attributes{"v": listOf(attributes{"name": text(), "own": own})})
+		thing.OnUpdate = func(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+			resp.State.Raw = req.Plan.Raw
+			resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("v").AtListIndex(1).AtName("own"), "new")...)
+		}
+		second.Body = `v = [{ name = "a" }, { name = "b" }]`
+		return story.Story{Server: wrapped(thing), Steps: []story.Step{{Body: `v = [{ name = "a" }]`}, second}}
+	}
 	each(t, map[string]func() story.Story{
 		"naive": func() story.Story {
 			return resizes(pinned(), story.Step{Body: `size = "m"`, Fails: inconsistent, Check: warns(".host: was planned to keep its value")})
 		},
 		"overrides UseStateForUnknown": func() story.Story { return resizes(pinned(dependsOn("size")), story.Step{Body: `size = "m"`}) },
+		"UseStateForUnknown in a new element": func() story.Story {
+			return grows(pinned(), story.Step{Fails: inconsistent, Check: warns(".v[1].own: is Computed, but was planned as null")})
+		},
+		"DependsOn in a new element": func() story.Story {
+			return grows(computed(sibling), story.Step{Holds: `{"v": [{"name": "a", "own": "1"}, {"name": "b", "own": "new"}]}`})
+		},
 		"a chain": func() story.Story {
 			thing := counting(attributes{"size": text(), "note": text(), "host": computed(dependsOn("size")), "dns": computed(dependsOn("host"))})
 			return story.Story{Server: wrapped(thing), Steps: []story.Step{

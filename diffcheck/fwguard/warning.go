@@ -163,6 +163,8 @@ func (d *describer) kindOfDifference(n *node, at place) string {
 		return "still has its value from before the update. The change was not sent, was refused, or is not visible yet."
 	case pinned:
 		return "was planned to keep its value, but changed. If it follows other attributes, use fwguard.DependsOn in place of UseStateForUnknown."
+	case at.want.IsNull() && n.computed:
+		return "is Computed, but was planned as null. UseStateForUnknown does that in a new nested object: use fwguard.DependsOn in its place."
 	case at.want.IsNull():
 		return "was not set, but came back with a value. If that is the API's default, make it Computed, or use fwguard.ServerDefault or fwguard.ZeroIsNull."
 	case !isEmpty(n, at.want) && (at.got.IsNull() || isEmpty(n, at.got)):

@@ -144,8 +144,7 @@ func (joinFunction) Definition(_ context.Context, _ function.DefinitionRequest, 
 func (joinFunction) Run(ctx context.Context, req function.RunRequest, resp *function.RunResponse) {
 	var separator string
 	var parts []string
-	req.Arguments.Get(ctx, &separator, &parts)
-	resp.Error = resp.Result.Set(ctx, strings.Join(parts, separator))
+	resp.Error = function.ConcatFuncErrors(req.Arguments.Get(ctx, &separator, &parts), resp.Result.Set(ctx, strings.Join(parts, separator)))
 	if len(parts) == 0 {
 		resp.Error = function.NewFuncError("nothing to join")
 	}

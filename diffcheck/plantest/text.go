@@ -64,7 +64,10 @@ func (r *Report) summary() string {
 	text := fmt.Sprintf("%d checked, %d skipped; %s, and %d more tolerated or accepted",
 		r.Checked, len(r.Skipped), count(counted, "finding", "findings"), len(r.Findings)-counted)
 	if len(groups) > 0 {
-		text += fmt.Sprintf("\n%s, %d of them in the provider's own code", count(len(groups), "fault", "faults"), own)
+		text += fmt.Sprintf("\n%s, %d of them known to be the provider's own", count(len(groups), "fault", "faults"), own)
+	}
+	if partial := slices.DeleteFunc(slices.Clone(r.Skipped), func(s Skip) bool { return !s.Partial }); len(partial) > 0 {
+		text += "\n" + count(len(partial), "of the skipped was", "of the skipped were") + " covered in part"
 	}
 	if r.Incomplete {
 		text += "\nThe check was cut short, and this is what it had found by then."

@@ -67,6 +67,25 @@ func TestWhatDoesNotRecurIsDropped(t *testing.T) {
 	}
 }
 
+func TestARefusedDuplicateIsNoFinding(t *testing.T) {
+	p := sdkThing(fields{"link": block(schema.TypeSet, fields{"network": text(required), "ip": text()})}, func(d *schema.ResourceDiff, _ any) error {
+		seen := map[string]bool{}
+		if links := d.GetRawConfig().GetAttr("link"); links.IsKnown() {
+			for _, link := range links.AsValueSlice() {
+				network := link.GetAttr("network")
+				if network.IsKnown() && seen[network.GoString()] {
+					return errors.New("one network twice")
+				}
+				seen[network.GoString()] = true
+			}
+		}
+		return nil
+	})
+	if found := strings.Join(counted(sweep(t, p, plantest.SweepOptions{})), "\n"); strings.Contains(found, "twice") {
+		t.Error(found)
+	}
+}
+
 func TestNilClientIsNoCrash(t *testing.T) {
 	type client struct{ zones map[string]bool }
 	p := sdkThing(fields{"name": text(required), "zone": text(), "size": text()}, func(d *schema.ResourceDiff, meta any) error {
@@ -260,7 +279,7 @@ func TestOneFaultOneEntry(t *testing.T) {
 	text := report.String()
 	equal(t, len(counted(report)), 7)
 	equal(t, strings.Count(text, "steps:"), 2)
-	contains(t, text, "2 faults, 1 of them in the provider's own code\n\nacme_echo0.test: ", "5 resources:", "acme_echo4.test", "xx<name-1>xx")
+	contains(t, text, "2 faults, 1 of them known to be the provider's own\n\nacme_echo0.test: ", "5 resources:", "acme_echo4.test", "xx<name-1>xx")
 	if !strings.HasPrefix(text, "6 checked") || strings.Contains(text, long[:100]) {
 		t.Error(text)
 	}

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
@@ -13,8 +14,15 @@ const (
 	context   = 30 // kept on each side of what differs
 )
 
+// frameworksPreamble is what the framework puts before the cause of a conversion error.
+var frameworksPreamble = regexp.MustCompile(`An unexpected error was encountered[^\n]*provider developer:`)
+
 // Shortened cuts the long values in a finding's message down to what differs between them.
 func Shortened(f diffcheck.Finding) diffcheck.Finding {
+	if f.Check == diffcheck.CheckFailsWhenUnknown {
+		f.Message = strings.Join(strings.Fields(frameworksPreamble.ReplaceAllString(f.Message, "")), " ")
+		return f
+	}
 	prefix, text := "", f.Message
 	if before, after, found := strings.Cut(text, ": "); found && f.Check == diffcheck.CheckPerpetualDiff {
 		prefix, text = before+": ", after

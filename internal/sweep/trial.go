@@ -95,6 +95,10 @@ func (t trials) refusedForUnknown(p probe, from *prior, err error) []diffcheck.F
 	if !errors.As(err, &refusal) || p.after.AtPlan().Known() && !t.asker.servers.hasUnknown() {
 		return nil
 	}
+	// Two elements of a set that turn out as one may fairly be refused as duplicates.
+	if p.after.HasTwins() {
+		return nil
+	}
 	known, err := t.asker.plan(t.asker.servers.applying, from, p.after.AtApply())
 	if err != nil {
 		return nil

@@ -23,6 +23,19 @@ func (d *Draft) AtApply() Config { return Config{draft: d} }
 // Known reports whether the configuration holds no unknown.
 func (c Config) Known() bool { return !c.atPlan || len(c.draft.Unknowns()) == 0 }
 
+// HasTwins reports whether a set has two elements that turn out equal.
+func (d *Draft) HasTwins() bool {
+	seen := map[string]bool{}
+	for _, part := range d.Parts {
+		key := part.AtApply().Key()
+		if d.Shape.Kind == Set && seen[key] || part.HasTwins() {
+			return true
+		}
+		seen[key] = true
+	}
+	return false
+}
+
 // SetDepth counts the sets that lie within one another.
 func (c Config) SetDepth() (depth int) {
 	for key := range c.draft.Parts {
