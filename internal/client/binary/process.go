@@ -25,6 +25,10 @@ type process struct {
 	greeting       *io.PipeReader // standard output, for go-plugin
 	stdout, stderr tail
 
+	// go-plugin gets an empty standard error, since we read the real one.
+	silence    *io.PipeReader
+	endSilence *io.PipeWriter
+
 	mu       sync.Mutex // orders starting and stopping
 	stopped  bool
 	startErr error
@@ -44,6 +48,7 @@ func newProcess(path string, offline bool) (*process, error) {
 		return nil, err
 	}
 	p := &process{cmd: exec.Command(path), dir: dir, offline: offline, exited: make(chan struct{})}
+	p.silence, p.endSilence = io.Pipe()
 	p.cmd.Dir = filepath.Join(dir, "home")
 	if err := os.Mkdir(p.cmd.Dir, 0o700); err != nil {
 		p.removeFiles()
@@ -167,10 +172,16 @@ func (p *process) ID() string {
 	return strconv.Itoa(p.cmd.Process.Pid)
 }
 
+// Stdout also ends standard error. If that ended first, go-plugin would wait for its
+// readers while it is still adding this one, which is a data race.
+func (p *process) Stdout() io.ReadCloser {
+	_ = p.endSilence.Close() // it cannot fail
+	return p.greeting
+}
+
 func (p *process) Name() string                    { return p.cmd.Path }
 func (p *process) Diagnose(context.Context) string { return "" }
-func (p *process) Stdout() io.ReadCloser           { return p.greeting }
-func (p *process) Stderr() io.ReadCloser           { return io.NopCloser(strings.NewReader("")) }
+func (p *process) Stderr() io.ReadCloser           { return p.silence }
 
 func (p *process) PluginToHost(network, address string) (string, string, error) {
 	return network, address, nil
