@@ -103,6 +103,15 @@ func withoutLogic(r *schema.Resource) {
 	}
 }
 
+// fromPriorState starts a finding's steps from the state that the sweep invented.
+func fromPriorState(f plantest.Finding) plantest.Finding {
+	if f.InventedState {
+		f.Steps = slices.Clone(f.Steps[1:])
+		f.Steps[0].State = map[string]plantest.State{f.Address: *f.PriorState}
+	}
+	return f
+}
+
 func TestFaultsAreRightlyPlaced(t *testing.T) {
 	plain := plantest.Proto5(func() (tfprotov5.ProviderServer, error) {
 		p := stubbed.Provider()
@@ -117,12 +126,7 @@ func TestFaultsAreRightlyPlaced(t *testing.T) {
 		if f.Check != diffcheck.CheckFinalPlan && f.Check != diffcheck.CheckSkippedUpdate {
 			continue
 		}
-		steps := slices.Clone(f.Steps)
-		if f.InventedState {
-			steps = steps[1:]
-			steps[0].State = map[string]plantest.State{f.Address: *f.PriorState}
-		}
-		report, err := plantest.Run(t.Context(), plain, steps...)
+		report, err := plantest.Run(t.Context(), plain, fromPriorState(f).Steps...)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -147,22 +151,31 @@ func TestFindingsReproduceUnderCLI(t *testing.T) {
 			binary := cli.Find(t, name)
 			p := cli.Build(t, "openstack", "./stubbed/terraform-provider-openstack")
 			_, found := swept(t)
-			var reproduced atomic.Int64
+			var bySteps, byState atomic.Int64
 			t.Run("findings", func(t *testing.T) {
 				for _, f := range found {
 					t.Run(f.Address+f.Path, func(t *testing.T) {
 						t.Parallel()
 						fresh := func() *cli.Workspace { return cli.NewWorkspace(t, binary, p) }
-						if err := cli.Replay(t.Context(), fresh, f); err != nil {
-							t.Logf("%v\n%s", err, f.Explain())
-						} else {
-							reproduced.Add(1)
+						count := &bySteps
+						err := cli.Replay(t.Context(), fresh, f)
+						// A skipped update needs an empty plan. The stub's Read fills in no computed
+						// list or map, so the SDK plans those as unknown for ever.
+						if err != nil && f.Check == diffcheck.CheckSkippedUpdate {
+							count = &byState
+							err = cli.Replay(t.Context(), fresh, fromPriorState(f))
 						}
+						if err != nil {
+							t.Logf("%v\n%s", err, f.Explain())
+							return
+						}
+						count.Add(1)
 					})
 				}
 			})
-			t.Logf("%d of %d reproduce", reproduced.Load(), len(found))
-			if len(found) == 0 || 100*int(reproduced.Load()) < 95*len(found) {
+			reproduced := int(bySteps.Load() + byState.Load())
+			t.Logf("%d of %d reproduce, %d of them only from the invented state", reproduced, len(found), byState.Load())
+			if len(found) == 0 || 100*reproduced < 95*len(found) {
 				t.Fail()
 			}
 		})
