@@ -13,10 +13,6 @@ import (
 // position, it is the zero Value, which is null.
 type values struct{ config, prior, plan tftypes.Value }
 
-func (v values) member(name string) values {
-	return values{config: tfvalue.Members(v.config)[name], prior: tfvalue.Members(v.prior)[name], plan: tfvalue.Members(v.plan)[name]}
-}
-
 // mender counts the edits, so that what has none need not be rebuilt.
 type mender struct{ edits int }
 
@@ -102,7 +98,10 @@ func (m *mender) mend(n *node, v values) tftypes.Value {
 	case n.kind == blockSet:
 		return m.mendSet(n, v)
 	}
-	return m.eachMember(n, v.plan, func(member *node, _ tftypes.Value) tftypes.Value { return m.mend(member, v.member(member.name)) })
+	config, prior := tfvalue.Members(v.config), tfvalue.Members(v.prior)
+	return m.eachMember(n, v.plan, func(member *node, plan tftypes.Value) tftypes.Value {
+		return m.mend(member, values{config: config[member.name], prior: prior[member.name], plan: plan})
+	})
 }
 
 // holdsUnknown passes over write-only values, which no plan holds.
@@ -145,12 +144,7 @@ func (m *mender) join(n *node, a tftypes.Value, others []tftypes.Value) tftypes.
 		}
 		return a
 	case n.kind == object:
-		return m.eachMember(n, a, func(member *node, v tftypes.Value) tftypes.Value {
-			if !v.IsKnown() {
-				return v
-			}
-			return m.join(member, v, mapEach(others, func(b tftypes.Value) tftypes.Value { return tfvalue.Members(b)[member.name] }))
-		})
+		return m.joinObjects(n, a, others)
 	case n.kind == blockSet:
 		return m.joinSets(n, a, others)
 	case isOther(func(b tftypes.Value) bool { return len(tfvalue.Elements(b)) != len(tfvalue.Elements(a)) }):
@@ -158,6 +152,20 @@ func (m *mender) join(n *node, a tftypes.Value, others []tftypes.Value) tftypes.
 	}
 	return m.eachElement(n, a, func(i int, element tftypes.Value) tftypes.Value {
 		return m.join(n.element, element, mapEach(others, func(b tftypes.Value) tftypes.Value { return elementAt(b, i) }))
+	})
+}
+
+func (m *mender) joinObjects(n *node, a tftypes.Value, others []tftypes.Value) tftypes.Value {
+	theirs := make([]map[string]tftypes.Value, len(others))
+	for i, other := range others {
+		theirs[i] = tfvalue.Members(other)
+	}
+	partners := make([]tftypes.Value, len(others))
+	return m.eachMember(n, a, func(member *node, v tftypes.Value) tftypes.Value {
+		for i := range theirs {
+			partners[i] = theirs[i][member.name]
+		}
+		return m.join(member, v, partners)
 	})
 }
 
@@ -198,8 +206,9 @@ func pick(all []tftypes.Value, indexes []int) []tftypes.Value {
 // change, the SDK writes the resource out anew: nulls within blocks become zeros, and the
 // configured "" and timeouts take effect.
 func (m *mender) allowRespelling(config tftypes.Value, root *node, plan tftypes.Value) tftypes.Value {
+	members := tfvalue.Members(config)
 	return m.eachMember(root, plan, func(member *node, v tftypes.Value) tftypes.Value {
-		wanted := tfvalue.Members(config)[member.name]
+		wanted := members[member.name]
 		switch {
 		case member.element != nil:
 			return m.nullsUnknown(member, v)

@@ -102,8 +102,9 @@ func soleDecider(config []tftypes.Value, candidates [][]int) int {
 // computedUnknown is for an element that holds an unknown: it may turn out as a prior
 // one, and then has that one's computed values.
 func (m *mender) computedUnknown(n *node, config, plan tftypes.Value) tftypes.Value {
+	members := tfvalue.Members(config)
 	return m.eachMember(n, plan, func(member *node, v tftypes.Value) tftypes.Value {
-		wanted := tfvalue.Members(config)[member.name]
+		wanted := members[member.name]
 		switch {
 		case member.computed && isUnset(wanted):
 			return m.unknown(member, v)
@@ -128,8 +129,9 @@ type spelling struct {
 
 // unsetUnknown makes each unset attribute unknown whose final spelling cannot be foreseen.
 func (s spelling) unsetUnknown(n *node, config, plan tftypes.Value) tftypes.Value {
+	members := tfvalue.Members(config)
 	return s.eachMember(n, plan, func(member *node, v tftypes.Value) tftypes.Value {
-		wanted := tfvalue.Members(config)[member.name]
+		wanted := members[member.name]
 		_, isMap := member.ty.(tftypes.Map)
 		switch {
 		case !v.IsKnown():
