@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+	"github.com/tfsteady/tfsteady/internal/client/binary"
 	"github.com/tfsteady/tfsteady/internal/config"
 	"github.com/tfsteady/tfsteady/internal/textfile"
 )
@@ -178,7 +178,7 @@ type stateFile struct {
 }
 
 // readState adds the objects of the provider that the binary's name gives. A state may hold others too.
-func readState(name, binary string, states map[string][]plantest.State) error {
+func readState(name, executable string, states map[string][]plantest.State) error {
 	text, err := textfile.ReadFile(name, maxState)
 	if err != nil {
 		return err
@@ -190,7 +190,7 @@ func readState(name, binary string, states map[string][]plantest.State) error {
 	if file.Version != 4 {
 		return fmt.Errorf("%s is no state of version 4, such as terraform state pull prints", name)
 	}
-	provider, found := providerName(binary), 0
+	provider, found := binary.ProviderName(executable), 0
 	for _, r := range file.Resources {
 		if r.Mode != "managed" || !strings.Contains(r.Provider, "/"+provider+`"]`) {
 			continue
@@ -204,11 +204,4 @@ func readState(name, binary string, states map[string][]plantest.State) error {
 		return fmt.Errorf("%s has no resource of a provider named %q, as the binary is", name, provider)
 	}
 	return nil
-}
-
-// providerName is "acme" for …/terraform-provider-acme_v1.2.3.
-func providerName(binary string) string {
-	name := strings.TrimPrefix(strings.TrimSuffix(filepath.Base(binary), ".exe"), "terraform-provider-")
-	name, _, _ = strings.Cut(name, "_")
-	return name
 }

@@ -27,12 +27,7 @@ func (p place) member(step, key string) place {
 }
 
 func (p place) element(i int) place {
-	at := func(v tftypes.Value) tftypes.Value {
-		if elements := tfvalue.Elements(v); i < len(elements) {
-			return elements[i]
-		}
-		return tftypes.Value{}
-	}
+	at := func(v tftypes.Value) tftypes.Value { return tfvalue.ElementAt(v, i) }
 	return place{path: p.path + "[" + strconv.Itoa(i) + "]", config: at(p.config), prior: at(p.prior), want: at(p.want), got: at(p.got)}
 }
 

@@ -83,7 +83,7 @@ func Test(t testing.TB, p Provider, steps ...Step) {
 	t.Helper()
 	// Not t.Context, which has ended by the time a Cleanup function runs.
 	report, err := Run(context.Background(), p, steps...)
-	entries := report.entries()
+	entries := entriesOf(report.faults())
 	if len(entries) > 0 {
 		// A warning may well say what the error beside it does not.
 		t.Errorf("%s", paragraphs(slices.Concat(entries, report.warningLines())))

@@ -21,7 +21,8 @@ func (r *Report) String() string {
 	if r == nil {
 		return "nothing was checked"
 	}
-	return paragraphs(slices.Concat([]string{r.summary()}, r.entries(), r.warningLines(), []string{r.leftOut()}))
+	groups := r.faults()
+	return paragraphs(slices.Concat([]string{r.summary(groups)}, entriesOf(groups), r.warningLines(), []string{r.leftOut()}))
 }
 
 func paragraphs(texts []string) string {
@@ -52,9 +53,8 @@ func (r *Report) faults() (all [][]Finding) {
 	return all
 }
 
-func (r *Report) summary() string {
+func (r *Report) summary(groups [][]Finding) string {
 	counted, own := 0, 0
-	groups := r.faults()
 	for _, group := range groups {
 		counted += len(group)
 		if faults.IsProviders(group[0].Finding) {
@@ -75,10 +75,10 @@ func (r *Report) summary() string {
 	return text
 }
 
-// entries prints a reproduction only the first time: a step's findings all have the same.
-func (r *Report) entries() (texts []string) {
+// entriesOf prints a reproduction only the first time: a step's findings all have the same.
+func entriesOf(groups [][]Finding) (texts []string) {
 	printedAt := map[string]string{}
-	for _, group := range r.faults() {
+	for _, group := range groups {
 		first := group[0]
 		steps := first.Reproduction
 		if address, printed := printedAt[steps]; printed && steps != "" {

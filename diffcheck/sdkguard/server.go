@@ -145,10 +145,14 @@ func (m *mending) mend(req *tfprotov5.PlanResourceChangeRequest, resp tfprotov5.
 	}
 
 	updates := !prior.IsNull()
-	if updates && r.Replaces(resp.RequiresReplace, prior, plan) {
-		return &resp, nil // Terraform asks again, with no prior state
+	var forcing []string
+	if updates {
+		if r.Replaces(resp.RequiresReplace, prior, plan) {
+			return &resp, nil // Terraform asks again, with no prior state
+		}
+		forcing = r.MayForce(config)
 	}
-	if forcing := r.MayForce(config); updates && len(forcing) > 0 {
+	if len(forcing) > 0 {
 		resp.Diagnostics = slices.Concat(resp.Diagnostics, m.mayReplace(forcing))
 		// To wake this update would turn a silent skip into a failed apply.
 		if m.refuses || sdkplan.Unchanged(prior, plan) {

@@ -16,10 +16,7 @@ func (c *Client) CallFunction(ctx context.Context, name string, args []cty.Value
 	signature := c.Schemas.Functions[name]
 	req := &tfprotov6.CallFunctionRequest{Name: name}
 	for i, arg := range args {
-		parameter := signature.VariadicParameter
-		if i < len(signature.Parameters) {
-			parameter = signature.Parameters[i]
-		}
+		parameter := tfschema.Parameter(signature, i)
 		enc := tfschema.Encoder{Type: convert.TypeFromProto(parameter.Type)}
 		req.Arguments = append(req.Arguments, enc.Value(arg))
 		if enc.Err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfsteady/tfsteady/internal/convert"
+	"github.com/tfsteady/tfsteady/internal/tfschema"
 )
 
 // A Caller calls a function of the provider under test.
@@ -54,10 +55,7 @@ func parameterOf(p *tfprotov6.FunctionParameter) function.Parameter {
 // waitsForUnknown finds an unknown within an argument, which cty itself lets through.
 func waitsForUnknown(signature *tfprotov6.Function, args []cty.Value) bool {
 	for i, arg := range args {
-		parameter := signature.VariadicParameter
-		if i < len(signature.Parameters) {
-			parameter = signature.Parameters[i]
-		}
+		parameter := tfschema.Parameter(signature, i)
 		if !parameter.AllowUnknownValues && !arg.IsWhollyKnown() {
 			return true
 		}

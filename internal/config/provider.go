@@ -41,8 +41,9 @@ func (c *Config) refuseOneOf(second *hclsyntax.Block) error {
 	if !c.isOwnPrefix(second.Labels[0]) {
 		return ErrorAt(second.TypeRange, secondProvider, second.Labels[0])
 	}
-	first := slices.IndexFunc(c.inWrittenOrder(), func(n *Node) bool { return n.Kind == Provider })
-	return ErrorAt(c.inWrittenOrder()[first].At, secondProvider, c.ProviderName)
+	nodes := c.inWrittenOrder()
+	first := slices.IndexFunc(nodes, func(n *Node) bool { return n.Kind == Provider })
+	return ErrorAt(nodes[first].At, secondProvider, c.ProviderName)
 }
 
 // isOwnPrefix reports whether the provider under test has a resource type NAME_….

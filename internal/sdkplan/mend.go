@@ -79,13 +79,6 @@ func (m *mender) eachElement(n *node, blocks tftypes.Value, f func(i int, elemen
 	return tftypes.NewValue(n.ty, elements)
 }
 
-func elementAt(list tftypes.Value, i int) tftypes.Value {
-	if elements := tfvalue.Elements(list); i < len(elements) {
-		return elements[i]
-	}
-	return tftypes.Value{}
-}
-
 // mend makes sure that what is unknown in the configuration is so in the plan.
 func (m *mender) mend(n *node, v values) tftypes.Value {
 	switch {
@@ -123,7 +116,7 @@ func (m *mender) mendList(n *node, v values) tftypes.Value {
 		return m.unknown(n, v.plan)
 	}
 	mended := m.eachElement(n, v.plan, func(i int, element tftypes.Value) tftypes.Value {
-		return m.mend(n.element, values{config: elementAt(v.config, i), prior: elementAt(v.prior, i), plan: element})
+		return m.mend(n.element, values{config: tfvalue.ElementAt(v.config, i), prior: tfvalue.ElementAt(v.prior, i), plan: element})
 	})
 	// If the unknown turns out as it was, the SDK skips the whole list, and plans the prior one.
 	if configured.fits(n, v.config, v.prior) {
@@ -151,7 +144,7 @@ func (m *mender) join(n *node, a tftypes.Value, others []tftypes.Value) tftypes.
 		return m.unknown(n, a)
 	}
 	return m.eachElement(n, a, func(i int, element tftypes.Value) tftypes.Value {
-		return m.join(n.element, element, mapEach(others, func(b tftypes.Value) tftypes.Value { return elementAt(b, i) }))
+		return m.join(n.element, element, mapEach(others, func(b tftypes.Value) tftypes.Value { return tfvalue.ElementAt(b, i) }))
 	})
 }
 

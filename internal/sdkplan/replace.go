@@ -27,7 +27,7 @@ func valueAt(v tftypes.Value, at *tftypes.AttributePath) tftypes.Value {
 		case tftypes.ElementKeyString:
 			v = tfvalue.Members(v)[string(step)]
 		case tftypes.ElementKeyInt:
-			v = elementAt(v, int(step))
+			v = tfvalue.ElementAt(v, int(step))
 		}
 	}
 	return v

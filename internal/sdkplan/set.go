@@ -110,7 +110,7 @@ func (m *mender) computedUnknown(n *node, config, plan tftypes.Value) tftypes.Va
 			return m.unknown(member, v)
 		case member.kind == blockList:
 			return m.eachElement(member, v, func(i int, element tftypes.Value) tftypes.Value {
-				return m.computedUnknown(member.element, elementAt(wanted, i), element)
+				return m.computedUnknown(member.element, tfvalue.ElementAt(wanted, i), element)
 			})
 		}
 		return v
@@ -150,7 +150,7 @@ func (s spelling) unsetUnknown(n *node, config, plan tftypes.Value) tftypes.Valu
 func (s spelling) unsetUnknownInBlocks(n *node, config, plan tftypes.Value) tftypes.Value {
 	if n.kind == blockList {
 		return s.eachElement(n, plan, func(i int, element tftypes.Value) tftypes.Value {
-			return s.unsetUnknown(n.element, elementAt(config, i), element)
+			return s.unsetUnknown(n.element, tfvalue.ElementAt(config, i), element)
 		})
 	}
 	blocks := tfvalue.Elements(config)

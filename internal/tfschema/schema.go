@@ -77,6 +77,14 @@ func NewProvider(resp *tfprotov6.GetProviderSchemaResponse) *Provider {
 // ResourceNames returns the resource types, sorted.
 func (p *Provider) ResourceNames() []string { return slices.Sorted(maps.Keys(p.Resources)) }
 
+// Parameter returns the one that takes a function's i-th argument.
+func Parameter(signature *tfprotov6.Function, i int) *tfprotov6.FunctionParameter {
+	if i < len(signature.Parameters) {
+		return signature.Parameters[i]
+	}
+	return signature.VariadicParameter
+}
+
 func lazy(name string, from *tfprotov6.Schema) Lazy {
 	return sync.OnceValues(func() (_ *Schema, err error) {
 		defer safe.Recover(&err, "the schema of "+name)

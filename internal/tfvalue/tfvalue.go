@@ -1,4 +1,4 @@
-// Package tfvalue takes the framework's raw values apart, for fwtags, fwid and fwguard.
+// Package tfvalue takes the protocol's raw values apart, for the hooks that run inside a provider.
 package tfvalue
 
 import (
@@ -38,6 +38,14 @@ func Elements(v tftypes.Value) []tftypes.Value {
 	return elements
 }
 
+// ElementAt returns the i-th of the elements, and the zero Value if there is none.
+func ElementAt(v tftypes.Value, i int) tftypes.Value {
+	if elements := Elements(v); i < len(elements) {
+		return elements[i]
+	}
+	return tftypes.Value{}
+}
+
 // Held as interfaces once: Is(tftypes.String) would allocate on every call.
 var stringType, numberType, boolType tftypes.Type = tftypes.String, tftypes.Number, tftypes.Bool
 
@@ -66,13 +74,6 @@ func IsSequence(ty tftypes.Type) bool {
 		return true
 	}
 	return false
-}
-
-// With returns an object with one attribute replaced.
-func With(object tftypes.Value, name string, v tftypes.Value) tftypes.Value {
-	members := maps.Clone(Members(object))
-	members[name] = v
-	return tftypes.NewValue(object.Type(), members)
 }
 
 // Text returns the content of a string, and "" for anything else.

@@ -28,6 +28,13 @@ type Provider struct {
 	AllowNetwork bool
 }
 
+// ProviderName is "acme" for …/terraform-provider-acme_v1.2.3.
+func ProviderName(path string) string {
+	name := strings.TrimPrefix(strings.TrimSuffix(filepath.Base(path), ".exe"), "terraform-provider-")
+	name, _, _ = strings.Cut(name, "_")
+	return name
+}
+
 // ErrNoNamespace says that a sweep was refused, since the provider could reach the network.
 var ErrNoNamespace = errors.New("this system gives no network namespace, so the provider could reach real APIs while it validates and plans. " +
 	"To sweep it all the same, pass -allow-network to the command, or plantest.AllowNetwork() to plantest.Binary")

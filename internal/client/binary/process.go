@@ -70,7 +70,7 @@ func (p *process) setEnv(forPlugin, named []string) {
 		own = append(own, "USERPROFILE="+p.cmd.Dir, "TEMP="+p.dir, "TMP="+p.dir)
 	}
 	// The provider's own logger listens to a variable with its name in it.
-	name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(p.cmd.Path), "terraform-provider-"), "_")
+	name := ProviderName(p.cmd.Path)
 	own = append(own, "TF_LOG_PROVIDER_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"=off")
 	p.cmd.Env = slices.Concat(quietLogs, own, named, forPlugin)
 }
