@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
@@ -60,6 +61,10 @@ func call[Req, Resp any](ctx context.Context, c *Client, name string, method RPC
 		err = errors.New("it gave no response")
 	}
 	if err != nil {
+		// gRPC passes the deadline on, and the provider's timer may fire just before ours.
+		if deadline, ok := ctx.Deadline(); ok && time.Now().After(deadline) {
+			<-ctx.Done()
+		}
 		if ctx.Err() != nil {
 			err = &Broken{During: name, Cause: ctx.Err()} // gRPC has its own words for that
 		}
