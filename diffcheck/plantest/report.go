@@ -59,8 +59,8 @@ type Skip struct {
 	Resource string `json:"resource"`
 	// Reason ends in the remedy, if there is one.
 	Reason string `json:"reason"`
-	// Partial marks a resource that was covered in part, and not cut off by a timeout.
-	// Any other fails [Report.Err], unless it is Accepted by a [Baseline].
+	// Partial marks a resource of which some attributes were tried, with no timeout.
+	// A Skip that is not Partial fails [Report.Err], unless a [Baseline] has Accepted it.
 	Partial  bool `json:"partial,omitempty"`
 	Accepted bool `json:"accepted,omitempty"`
 }

@@ -21,8 +21,10 @@ import (
 //
 // Under terraform-plugin-mux it takes the place of p.GRPCProvider.
 //
-// It edits only a plan whose configuration holds an unknown, which never reaches Create
-// or Update. It only turns values unknown, and never replaces the resource that it plans.
+// It edits only a plan whose configuration holds an unknown. Terraform makes such a plan
+// again before it applies, so no edit reaches Create or Update.
+//
+// It only turns values unknown, and never replaces the resource that it plans.
 // Two things follow. An update that the SDK silently skipped now takes place. And a
 // resource downstream that forces replacement on one of the new unknowns is replaced,
 // which the plan shows.
@@ -59,7 +61,8 @@ func Except(resourceTypes ...string) ServerOption {
 }
 
 // RefuseUnknownForceNew fails an update's plan where [Server] would warn that an unknown
-// may force a replacement. It also refuses the plans in which it turns out not to.
+// may force a replacement. The value is not known yet, so the plan also fails when it
+// would have turned out unchanged.
 func RefuseUnknownForceNew() ServerOption { return func(m *mending) { m.refuses = true } }
 
 // mending is what the servers of one provider share.
