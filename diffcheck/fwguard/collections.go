@@ -76,7 +76,7 @@ func (m *matcher) reconcileList(n *node, want, got tftypes.Value) outcome {
 		return sum.close(n, want, stored)
 	}
 	if len(m.rulesAt(n).added) > 0 {
-		returned = m.withoutAdded(n, wanted, returned)
+		returned = m.trying().withoutAdded(n, wanted, returned)
 	}
 	stored := make([]tftypes.Value, len(returned))
 	var sum tally
@@ -127,7 +127,7 @@ func (m *matcher) reconcileSet(n *node, want, got tftypes.Value) outcome {
 	// Terraform lets two planned elements turn out as one. Mending the rest of the set
 	// could then get a lost element past it.
 	mayHideALoss := !m.reading && (len(stored) < len(wanted) || pairs.contested)
-	if mayHideALoss || sum.changed && hasDuplicates(n.elem, stored) {
+	if mayHideALoss || (sum.changed && hasDuplicates(n.elem, stored)) {
 		return differs(got)
 	}
 	return sum.close(n, want, stored)
@@ -140,6 +140,9 @@ func (m *matcher) merge(n *node, pairs *pairing) (stored []tftypes.Value, sum ta
 		if j == none {
 			sum.miss()
 			continue
+		}
+		if m.heard != nil {
+			m.reconcile(n.elem, pairs.want[i], pairs.got[j]) // the pairing has noted nothing
 		}
 		stored = append(stored, sum.add(pairs.outcomes[i]))
 	}

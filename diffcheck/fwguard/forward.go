@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/tfsteady/tfsteady/internal/tfvalue"
 )
 
 // The framework asks a resource which optional interfaces it has. For all but identity,
@@ -69,10 +72,24 @@ func (w *wrapper) ImportState(ctx context.Context, req resource.ImportStateReque
 }
 
 func (w *wrapper) MoveState(ctx context.Context) []resource.StateMover {
-	if inner, ok := w.inner.(resource.ResourceWithMoveState); ok {
-		return inner.MoveState(ctx)
+	inner, ok := w.inner.(resource.ResourceWithMoveState)
+	if !ok {
+		return nil
 	}
-	return nil
+	movers := slices.Clone(inner.MoveState(ctx))
+	for i, mover := range movers {
+		if mover.StateMover == nil {
+			continue
+		}
+		movers[i].StateMover = func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+			mover.StateMover(ctx, req, resp)
+			// A mover may copy the private state, whose record is about another resource's Read.
+			if resp.TargetPrivate != nil && tfvalue.Present(resp.TargetState.Raw) {
+				resp.Diagnostics.Append(record{}.store(ctx, resp.TargetPrivate)...)
+			}
+		}
+	}
+	return movers
 }
 
 func (w *wrapper) UpgradeState(ctx context.Context) map[int64]resource.StateUpgrader {
@@ -111,12 +128,16 @@ func checkMethods(inner resource.Resource) error {
 // isCallback reports a method that the resource hands to the framework itself, such as
 // an exported upgrader.
 func isCallback(inner resource.Resource, signature reflect.Type) bool {
-	_, upgrades := inner.(resource.ResourceWithUpgradeState)
-	_, moves := inner.(resource.ResourceWithMoveState)
-	_, upgradesIdentity := inner.(resource.ResourceWithUpgradeIdentity)
-	return upgrades && signature == reflect.TypeOf(resource.StateUpgrader{}.StateUpgrader) ||
-		moves && signature == reflect.TypeOf(resource.StateMover{}.StateMover) ||
-		upgradesIdentity && signature == reflect.TypeOf(resource.IdentityUpgrader{}.IdentityUpgrader)
+	var handsItOver bool
+	switch signature {
+	case reflect.TypeOf(resource.StateUpgrader{}.StateUpgrader):
+		_, handsItOver = inner.(resource.ResourceWithUpgradeState)
+	case reflect.TypeOf(resource.StateMover{}.StateMover):
+		_, handsItOver = inner.(resource.ResourceWithMoveState)
+	case reflect.TypeOf(resource.IdentityUpgrader{}.IdentityUpgrader):
+		_, handsItOver = inner.(resource.ResourceWithUpgradeIdentity)
+	}
+	return handsItOver
 }
 
 var forwardedTypes = sync.OnceValue(func() map[reflect.Type]bool {

@@ -27,7 +27,7 @@ import (
 //
 // With no option and no rule:
 //   - an attribute that is not set stays null when the API answers "" or an empty collection;
-//   - a computed value that Create or Update left unknown is filled in from Read;
+//   - a computed value that Create or Update left unknown is filled in, if Read sets it;
 //   - any other difference still fails, with a warning that says where and of what kind it is.
 func Reconcile(resources []func() resource.Resource, opts ...Option) []func() resource.Resource {
 	var chosen options
@@ -65,8 +65,9 @@ func EmptyIsNull() Option { return func(o *options) { o.emptyIsNull = true } }
 // it calls the resource's Read until the result matches the plan, with pauses from
 // 100 ms to 5 s. An error or a missing object counts as "not yet".
 //
-// At the timeout, or on cancellation, it stores the last object that it saw, which
-// Terraform rejects. If it saw none, it keeps the write's state and reports an error.
+// At the timeout, or on cancellation, it stores the configured attributes as it last saw
+// them, which Terraform rejects, beside the computed ones of the write. If it saw no
+// object, it keeps the write's state and reports an error.
 func ReadBack(timeout time.Duration) Option {
 	return func(o *options) {
 		o.readsBack = true

@@ -16,9 +16,11 @@ type matcher struct {
 	emptyIsNull bool
 	// reading says that want is the prior state, and no configuration stands behind it.
 	reading bool
-	// adopted says that no wrapped apply wrote that state: it comes from an import, or
-	// from a release without the wrapper.
+	// adopted says that no wrapped apply wrote that state: it comes from an import, a
+	// move, or a release without the wrapper.
 	adopted bool
+	// before is how the API answered at the last refresh, and heard collects how it answers now.
+	before, heard answers
 	// literal turns every rule off. Only an unknown then matches another value.
 	literal bool
 }
@@ -55,6 +57,7 @@ func (m *matcher) reconcile(n *node, want, got tftypes.Value) outcome {
 	case !got.IsKnown():
 		return differs(got)
 	case want.IsNull() && got.IsNull():
+		m.hear(n, answeredNull)
 		return keep(want)
 	case want.IsNull():
 		return m.fromNull(n, want, got)
@@ -97,18 +100,37 @@ func (m *matcher) reconcileParts(n *node, want, got tftypes.Value) outcome {
 
 // fromNull handles a value where none is wanted.
 func (m *matcher) fromNull(n *node, want, got tftypes.Value) outcome {
-	if m.adopted && n.mayReplace {
-		// The configuration may spell the value as it comes, and null would replace the resource.
-		return outcome{value: got, matches: m.takesAnything(n) || m.standsForNull(n, got)}
-	}
 	value := m.newcomer(n, got)
-	switch {
-	case m.takesAnything(n):
+	if m.takesAnything(n) {
 		return outcome{value: value, matches: true}
-	case m.standsForNull(n, value), m.declaredEquivalent(n, want, got):
+	}
+	// An API that has answered null here tells it from empty, so somebody has set the value.
+	drifted := m.before[n.path] == answeredNull && isEmpty(n, got) && !m.declaredNull(n, got)
+	if m.standsForNull(n, value) && !drifted {
+		m.hear(n, answeredEmpty)
+		return keep(want)
+	}
+	if m.declaredEquivalent(n, want, got) {
 		return keep(want)
 	}
 	return differs(value)
+}
+
+// hear notes the API's answer at a place where null is stored.
+func (m *matcher) hear(n *node, how answer) {
+	if m.heard != nil && n.hasStandIn() {
+		m.heard[n.path] |= how
+	}
+}
+
+// trying returns a matcher for comparisons that may be thrown away. It notes nothing.
+func (m *matcher) trying() *matcher {
+	if m.heard == nil {
+		return m
+	}
+	deaf := *m
+	deaf.heard = nil
+	return &deaf
 }
 
 // takesAnything reports an attribute whose null in the prior state does not mean that
@@ -118,8 +140,11 @@ func (m *matcher) takesAnything(n *node) bool { return m.reading && (n.computed 
 // standsForNull reports whether a value that is not null counts as null, if null is wanted.
 func (m *matcher) standsForNull(n *node, v tftypes.Value) bool {
 	r := m.rulesAt(n)
-	emptyCounts := n.isBlock() || !r.exact && len(r.defaults) == 0
-	return emptyCounts && isEmpty(n, v) || m.declaredNull(n, v)
+	if m.declaredNull(n, v) {
+		return true
+	}
+	keptApart := r.exact || len(r.defaults) > 0
+	return isEmpty(n, v) && (n.isBlock() || !keptApart)
 }
 
 func (m *matcher) declaredNull(n *node, v tftypes.Value) bool {
@@ -139,8 +164,9 @@ func (m *matcher) toNull(n *node, want, got tftypes.Value) outcome {
 		return keep(want) // Terraform cannot tell no blocks from null
 	case m.adopted && (empty || declared):
 		// SDKv2 stores "" for what is not set. To keep that would plan an update.
+		m.hear(n, answeredNull)
 		return outcome{value: got, matches: true}
-	case declared, empty && m.emptyIsNull && !r.exact && len(r.defaults) == 0:
+	case m.mayComeBackNull(n, want):
 		return keep(want)
 	case r.notReturned:
 		return keepKnown(want)
@@ -150,6 +176,11 @@ func (m *matcher) toNull(n *node, want, got tftypes.Value) outcome {
 	return differs(got)
 }
 
+// mayComeBackNull reports a value for which, by a rule or an option, null is a right answer.
+func (m *matcher) mayComeBackNull(n *node, v tftypes.Value) bool {
+	return m.declaredNull(n, v) || (m.emptyIsNull && m.standsForNull(n, v))
+}
+
 // withheld reports an answer that NotReturned takes for none.
 func (m *matcher) withheld(n *node, got tftypes.Value) bool {
 	r := m.rulesAt(n)
@@ -157,7 +188,7 @@ func (m *matcher) withheld(n *node, got tftypes.Value) bool {
 		return false
 	}
 	masked := tfvalue.IsString(got.Type()) && slices.Contains(r.masks, tfvalue.Text(got))
-	return masked || isEmpty(n, got) || r.zeroIsNull && isZero(n, got)
+	return masked || isEmpty(n, got) || (r.zeroIsNull && isZero(n, got))
 }
 
 // keepKnown is keep for a value of which the API says nothing. Its computed members become null.
@@ -254,7 +285,7 @@ func samePlain(a, b tftypes.Value) bool {
 	case numberKind:
 		// A planned 0.1 has more digits than the float64 that comes back.
 		x, y := tfvalue.Number(a), tfvalue.Number(b)
-		return x.Cmp(y) == 0 || !x.IsInt() && x.Text('g', -1) == y.Text('g', -1)
+		return x.Cmp(y) == 0 || (!x.IsInt() && x.Text('g', -1) == y.Text('g', -1))
 	case boolKind:
 		return tfvalue.True(a) == tfvalue.True(b)
 	}

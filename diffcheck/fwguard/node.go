@@ -35,6 +35,7 @@ const (
 // an attribute's type. It does not change once the schema is compiled.
 type node struct {
 	name     string // "" for the resource and for an element
+	path     string // as in ".rule[*].port"
 	id       uint64 // differs from node to node
 	kind     kind
 	attrType attr.Type
@@ -47,8 +48,8 @@ type node struct {
 	// member is the attribute or block that the node is. It is nil for a part of a type.
 	member                                  *fwplan.Member
 	computed, required, optional, writeOnly bool
-	// mayReplace says that a plan modifier here or further out might force a replacement.
-	mayReplace bool
+	// sensitive says that the node is marked so, or lies within one that is.
+	sensitive bool
 
 	rules rules
 
@@ -82,11 +83,11 @@ func compile(ctx context.Context, plan tfsdk.Plan) (root *node, err error) {
 
 func (p placed) compile(ctx context.Context) error {
 	if p.rule == nil {
-		return fmt.Errorf("%s: fwguard.Rule{} is no rule: make one with a function such as fwguard.Exact", p.at.path())
+		return fmt.Errorf("%s: fwguard.Rule{} is no rule: make one with a function such as fwguard.Exact", p.at.path)
 	}
 	p.rule.compiled.Store(true)
 	if err := p.rule.attach(ctx, p.at); err != nil {
-		return fmt.Errorf("%s: fwguard.%s does not fit: %w", p.at.path(), p.name(), err)
+		return fmt.Errorf("%s: fwguard.%s does not fit: %w", p.at.path, p.name(), err)
 	}
 	return nil
 }
@@ -100,10 +101,25 @@ func newNode(ctx context.Context, parent *node, name string, attrType attr.Type)
 	n.id = maphash.String(seed, name)
 	if parent != nil {
 		n.id = mix(parent.id, n.id)
-		n.mayReplace = parent.mayReplace
-		n.rules.semantic = semanticEquality(attrType.ValueType(ctx))
+		n.path = parent.path + "." + name
+		if name == "" {
+			n.path = parent.path + "[*]"
+		}
+		n.sensitive = parent.sensitive
+		n.rules.semantic = semanticEquality(n.samples(ctx))
 	}
 	return n
+}
+
+// samples returns values of the Go types that the node's values may have. A custom type
+// need not have a ValueType of its own, and may give a plain value for null.
+func (n *node) samples(ctx context.Context) []attr.Value {
+	samples := []attr.Value{n.attrType.ValueType(ctx)}
+	null, err := n.attrType.ValueFromTerraform(ctx, tfvalue.Null(n.tfType))
+	if err == nil {
+		samples = append(samples, null)
+	}
+	return samples
 }
 
 func kindOf(ty tftypes.Type) kind {
@@ -136,6 +152,7 @@ func (n *node) addMembers(ctx context.Context, members map[string]fwplan.Member,
 		if a := member.Attribute; a != nil {
 			child.computed, child.required, child.optional = a.IsComputed(), a.IsRequired(), a.IsOptional()
 			child.writeOnly = a.IsWriteOnly()
+			child.sensitive = child.sensitive || a.IsSensitive()
 		}
 		child.takeModifiers(member.Modifiers(), found)
 		child.addContent(ctx, found)
@@ -186,8 +203,6 @@ func (n *node) takeModifiers(modifiers []planmodifier.Describer, found *[]placed
 			*found = append(*found, placed{Rule: r, at: n})
 		case *Rule:
 			*found = append(*found, placed{Rule: *r, at: n})
-		default:
-			n.mayReplace = n.mayReplace || fwplan.MayReplace(modifier)
 		}
 	}
 }
@@ -230,6 +245,14 @@ func (n *node) named(name string) *node {
 	return nil
 }
 
+// child returns the node of an object's member, or of a map's entry.
+func (n *node) child(key string) *node {
+	if n.elem != nil {
+		return n.elem
+	}
+	return n.named(key)
+}
+
 // within reports whether n is outer or lies inside it.
 func (n *node) within(outer *node) bool {
 	return n != nil && (n == outer || n.parent.within(outer))
@@ -238,14 +261,3 @@ func (n *node) within(outer *node) bool {
 func (n *node) isBlock() bool { return n.member != nil && n.member.Block != nil }
 
 func (n *node) isDynamic() bool { return n.tfType.Is(tftypes.DynamicPseudoType) }
-
-// path is as in ".rule[*].port".
-func (n *node) path() string {
-	switch {
-	case n.parent == nil:
-		return ""
-	case n == n.parent.elem:
-		return n.parent.path() + "[*]"
-	}
-	return n.parent.path() + "." + n.name
-}

@@ -42,7 +42,7 @@ type bucket struct {
 
 func (m *matcher) pair(elem *node, want, got []tftypes.Value) *pairing {
 	p := &pairing{
-		matcher: m, elem: elem, want: want, got: got,
+		matcher: m.trying(), elem: elem, want: want, got: got,
 		gotOf:    slices.Repeat([]int{none}, len(want)),
 		wantOf:   slices.Repeat([]int{none}, len(got)),
 		outcomes: make([]outcome, len(want)),
@@ -140,7 +140,7 @@ func (p *pairing) candidates(i int) *bucket {
 
 // findOpen collects the nodes at which a wanted value matches anything.
 func (p *pairing) findOpen(n *node, want tftypes.Value, open map[*node]bool) {
-	if !want.IsKnown() || want.IsNull() && p.matcher.takesAnything(n) {
+	if !want.IsKnown() || (want.IsNull() && p.matcher.takesAnything(n)) {
 		open[n] = true
 		return
 	}

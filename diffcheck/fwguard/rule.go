@@ -217,8 +217,10 @@ func holds[T any](ctx context.Context, n *node) bool {
 	case reflect.TypeFor[float64]():
 		return n.kind == numberKind
 	}
-	_, ok := n.attrType.ValueType(ctx).(T)
-	return ok
+	return slices.ContainsFunc(n.samples(ctx), func(sample attr.Value) bool {
+		_, ok := sample.(T)
+		return ok
+	})
 }
 
 // valueOf converts a raw value for a function of T. It fails for an unknown, and for a

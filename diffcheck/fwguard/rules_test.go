@@ -188,10 +188,9 @@ func TestWrappingPlansNothingNew(t *testing.T) {
 	tell("an imported empty value that is left out", text(), nil, `""`, story.Step{Import: "1", Plans: diffcheck.NoOp})
 	tell("a computed empty value", computed(), nil, `""`, story.Step{Import: "1", Plans: diffcheck.NoOp, Holds: `{"v": ""}`})
 
-	spelled := story.Step{Import: "1", Body: `v = ""`, Plans: diffcheck.NoOp}
+	spelled := story.Step{Import: "1", Body: `v = ""`, Plans: diffcheck.Update}
 	replacing := schema.StringAttribute{Optional: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()}}
 	tell("an imported empty value under RequiresReplace", replacing, nil, `""`, spelled)
-	spelled.Plans = diffcheck.Update
 	tell("an imported empty value that ModifyPlan replaces for", text(), func(_ context.Context, _ resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 		resp.RequiresReplace.Append(path.Root("v"))
 	}, `""`, spelled)

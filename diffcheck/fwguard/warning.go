@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -15,31 +14,16 @@ import (
 
 const maxLines = 10
 
-// place is one position in the four values. One that lacks it has the zero Value there.
-type place struct {
-	path                     string
-	config, prior, want, got tftypes.Value
-}
-
-func (p place) member(step, key string) place {
-	at := func(v tftypes.Value) tftypes.Value { return tfvalue.Members(v)[key] }
-	return place{path: p.path + step, config: at(p.config), prior: at(p.prior), want: at(p.want), got: at(p.got)}
-}
-
-func (p place) element(i int) place {
-	at := func(v tftypes.Value) tftypes.Value { return tfvalue.ElementAt(v, i) }
-	return place{path: p.path + "[" + strconv.Itoa(i) + "]", config: at(p.config), prior: at(p.prior), want: at(p.want), got: at(p.got)}
-}
-
 // describer says where and how a reconciled result still differs from the plan. It prints
 // no value and no map key: a provider cannot know what the configuration marks as sensitive.
 type describer struct {
 	emptyIsNull bool
-	lines       []string
+	// whyUnknown says why an unknown was not filled in, and what to do about it.
+	whyUnknown string
+	lines      []string
 }
 
-func describeDifferences(root *node, whole place, emptyIsNull bool) []string {
-	d := describer{emptyIsNull: emptyIsNull}
+func (d *describer) describeAll(root *node, whole place) []string {
 	d.describe(root, whole)
 	if len(d.lines) > maxLines {
 		return append(d.lines[:maxLines], "There are more.")
@@ -54,14 +38,18 @@ func (d *describer) say(at place, text string) {
 }
 
 func (d *describer) describe(n *node, at place) {
+	if len(d.lines) > maxLines {
+		return
+	}
 	literal := matcher{literal: true}
+	if at.got.IsFullyKnown() && literal.reconcile(n, at.want, at.got).matches {
+		return
+	}
 	switch {
-	case len(d.lines) > maxLines:
 	case !at.got.IsKnown():
-		d.say(at, "was left unknown, and Read did not fill it in.")
-	case !at.want.IsKnown() && !at.got.IsFullyKnown():
-		d.say(at, "was left unknown in part, and Read did not fill it in.")
-	case at.got.IsFullyKnown() && literal.reconcile(n, at.want, at.got).matches:
+		d.say(at, "was left unknown, and "+d.whyUnknown)
+	case !at.want.IsKnown():
+		d.say(at, "was left unknown in part, and "+d.whyUnknown)
 	case !d.descend(n, at):
 		d.say(at, d.kindOfDifference(n, at))
 	}
@@ -99,7 +87,7 @@ func (d *describer) descendMap(n *node, at place) bool {
 func (d *describer) descendSequence(n *node, at place) bool {
 	missing, extra := leftovers(n, at)
 	wanted := tfvalue.Elements(at.want)
-	inOrder := n.kind == listKind && !n.rules.unordered
+	inOrder := n.isOrdered()
 	onlyUnknowns := len(missing)+len(extra) == 0 && !at.got.IsFullyKnown()
 	switch {
 	case inOrder && len(wanted) == len(tfvalue.Elements(at.got)) && (len(missing) > 0 || onlyUnknowns):
@@ -194,6 +182,7 @@ func differenceOfElements(n *node, at place) string {
 
 func differenceOfLeaves(n *node, at place) string {
 	const use = " If that means the same to the API, use fwguard.Equivalent(%s)."
+	const anotherValue = "came back with another value than was planned."
 	want, got := tfvalue.Text(at.want), tfvalue.Text(at.got)
 	wantNumber, _ := tfvalue.Number(at.want).Float64()
 	gotNumber, _ := tfvalue.Number(at.got).Float64()
@@ -201,6 +190,7 @@ func differenceOfLeaves(n *node, at place) string {
 	case n.kind == numberKind && !tfvalue.Number(at.want).IsInt() && SameFloat32(wantNumber, gotNumber):
 		return "differs only in precision." + fmt.Sprintf(use, "fwguard.SameFloat32")
 	case n.kind != stringKind:
+		return anotherValue
 	case SameTrimmed(want, got):
 		return "differs only in trailing white space." + fmt.Sprintf(use, "fwguard.SameTrimmed")
 	case SameJSON(want, got):
@@ -212,5 +202,5 @@ func differenceOfLeaves(n *node, at place) string {
 	case idnorm.Equal(want, got):
 		return "differs only in letter case." + fmt.Sprintf(use, "idnorm.Equal")
 	}
-	return "came back with another value than was planned."
+	return anotherValue
 }

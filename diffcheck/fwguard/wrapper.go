@@ -2,21 +2,18 @@ package fwguard
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
+	"github.com/tfsteady/tfsteady/internal/fwplan"
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/tfvalue"
-)
-
-// privateKey marks a state that a wrapped Create or Update wrote. It is a stored
-// format: see docs/formats.md.
-const (
-	privateKey   = "tfsteady.fwguard"
-	privateValue = "1"
 )
 
 // wrapper stands in for one instance of a resource.
@@ -53,6 +50,12 @@ func (w *wrapper) Schema(ctx context.Context, req resource.SchemaRequest, resp *
 		return
 	}
 	w.tree.Store(root)
+	// ModifyPlan cannot take back the replacement that a plan modifier asks for.
+	w.guard(ctx, tfsdk.Plan{}, &resp.Diagnostics, func(root *node) {
+		resp.Schema = fwplan.WrapReplacing(resp.Schema, func(modifier planmodifier.Describer) fwplan.Wrapper {
+			return sparing{Describer: modifier, root: root, options: w.options}
+		})
+	})
 }
 
 // guard runs f on the compiled schema, and turns a panic into a diagnostic.
@@ -79,6 +82,24 @@ func (w *wrapper) Create(ctx context.Context, req resource.CreateRequest, resp *
 }
 
 func (w *wrapper) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	noted := loadRecord(ctx, req.Private)
+	onlyRespells := false
+	w.guard(ctx, req.Plan, &resp.Diagnostics, func(root *node) {
+		var changed bool
+		req.State.Raw, changed = newRespeller(ctx, w.options, noted).respell(root, req.State.Raw, req.Plan.Raw)
+		onlyRespells = changed && identical(root, req.Plan.Raw, req.State.Raw)
+		resp.State.Raw = req.State.Raw // as the framework hands them over
+	})
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	if onlyRespells {
+		// The API has what is planned, and without the wrapper there would be no update.
+		resp.State.Raw = req.Plan.Raw
+		noted.written = true
+		resp.Diagnostics.Append(noted.store(ctx, req.Private)...)
+		return
+	}
 	w.inner.Update(ctx, req, resp)
 	w.afterWrite(ctx, &write{
 		config: req.Config.Raw, plan: req.Plan.Raw, prior: req.State.Raw, state: &resp.State, diags: &resp.Diagnostics,
@@ -95,8 +116,9 @@ func (w *wrapper) afterWrite(ctx context.Context, done *write) {
 		done.resource, done.options, done.root = w.inner, w.options, root
 		done.settle(ctx)
 	})
-	if done.read.Private != nil && !done.diags.HasError() {
-		done.diags.Append(done.read.Private.SetKey(ctx, privateKey, []byte(privateValue))...)
+	if done.read.Private != nil {
+		// A write may change how the API answers, so what was noted no longer holds.
+		done.diags.Append(record{written: true}.store(ctx, done.read.Private)...)
 	}
 }
 
@@ -106,32 +128,48 @@ func (w *wrapper) Read(ctx context.Context, req resource.ReadRequest, resp *reso
 		return
 	}
 	w.guard(ctx, tfsdk.Plan(resp.State), &resp.Diagnostics, func(root *node) {
-		written, _ := req.Private.GetKey(ctx, privateKey) // it fails only for a malformed key
-		m := matcher{ctx: ctx, emptyIsNull: w.options.emptyIsNull, reading: true, adopted: len(written) == 0}
-		resp.State.Raw = m.reconcile(root, req.State.Raw, resp.State.Raw).value
+		noted := loadRecord(ctx, req.Private)
+		m := matcher{ctx: ctx, emptyIsNull: w.options.emptyIsNull, reading: true, adopted: !noted.written}
+		resp.State.Raw, noted.answers = m.refresh(root, req.State.Raw, resp.State.Raw, noted.answers)
+		if resp.Private != nil {
+			resp.Diagnostics.Append(noted.store(ctx, resp.Private)...)
+		}
 	})
 }
 
 func (w *wrapper) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	own, hasOwn := w.inner.(resource.ResourceWithModifyPlan)
 	updates := tfvalue.Present(req.State.Raw) && tfvalue.Present(req.Plan.Raw)
-	if updates {
-		w.guard(ctx, req.Plan, &resp.Diagnostics, func(root *node) {
-			req.Plan.Raw = planDependents(root, req.Config.Raw, req.State.Raw, req.Plan.Raw)
-			resp.Plan = req.Plan
-		})
+	if !updates {
+		if hasOwn {
+			own.ModifyPlan(ctx, req, resp)
+		}
+		return
 	}
-	own, ok := w.inner.(resource.ResourceWithModifyPlan)
-	if !ok || resp.Diagnostics.HasError() {
+	stored := req.State.Raw
+	spelling := newRespeller(ctx, w.options, loadRecord(ctx, req.Private))
+	w.guard(ctx, req.Plan, &resp.Diagnostics, func(root *node) {
+		var changed bool
+		req.State.Raw, changed = spelling.respell(root, stored, req.Plan.Raw)
+		if changed {
+			// If the spelling is all that changes, the computed values stay as they are.
+			req.Plan.Raw = fwplan.Settle(ctx, req, req.Plan.Raw)
+		}
+		req.Plan.Raw = planDependents(root, req.Config.Raw, req.State.Raw, req.Plan.Raw)
+		resp.Plan = req.Plan
+	})
+	if !hasOwn || resp.Diagnostics.HasError() {
 		return
 	}
 	own.ModifyPlan(ctx, req, resp)
-	if !updates || resp.Diagnostics.HasError() || !tfvalue.Present(resp.Plan.Raw) {
+	if resp.Diagnostics.HasError() || !tfvalue.Present(resp.Plan.Raw) {
 		return
 	}
 	w.guard(ctx, req.Plan, &resp.Diagnostics, func(root *node) {
 		resp.Plan.Raw = releaseDependents(root, req.Config.Raw, req.State.Raw, resp.Plan.Raw)
-		if written, _ := req.Private.GetKey(ctx, privateKey); len(written) == 0 {
-			resp.RequiresReplace = withoutImportedEmpties(root, req.State.Raw, resp.Plan.Raw, resp.RequiresReplace)
-		}
+		whole := place{config: req.Config.Raw, prior: stored, want: resp.Plan.Raw}
+		resp.RequiresReplace = slices.DeleteFunc(resp.RequiresReplace, func(at path.Path) bool {
+			return spelling.onlyRespells(root, whole, at)
+		})
 	})
 }

@@ -1,13 +1,9 @@
 package fwguard
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -36,150 +32,131 @@ type write struct {
 func (w *write) settle(ctx context.Context) {
 	result := w.againstPlan(ctx, w.state.Raw)
 	w.state.Raw = result.value
+	var last reading
 	switch {
 	case w.options.readsBack:
-		result = w.readBack(ctx, result)
+		result, last = w.readBack(ctx, result.value)
 	case !result.isWant && !result.value.IsFullyKnown():
-		result = w.fillUnknowns(ctx, result)
+		gaps := w.gapsOf(ctx, result.value)
+		last = w.readAfter(ctx, gaps)
+		result = w.againstPlan(ctx, w.fill(ctx, gaps, last))
 	}
 	w.state.Raw = result.value
+	w.takeIdentity(ctx, last)
 	if w.diags.HasError() || isSettled(result) {
 		return
 	}
-	lines := describeDifferences(w.root, place{config: w.config, prior: w.prior, want: w.plan, got: result.value}, w.options.emptyIsNull)
+	d := describer{emptyIsNull: w.options.emptyIsNull, whyUnknown: w.whyUnknown(last)}
+	lines := d.describeAll(w.root, place{config: w.config, prior: w.prior, want: w.plan, got: result.value})
 	if len(lines) > 0 {
 		w.diags.AddWarning("The result differs from the plan", strings.Join(lines, "\n"))
 	}
 }
 
 func isSettled(result outcome) bool {
-	return result.isWant || result.matches && result.value.IsFullyKnown()
+	return result.isWant || (result.matches && result.value.IsFullyKnown())
+}
+
+func (w *write) isCreate() bool { return !exists(w.prior) }
+
+func (w *write) matcher(ctx context.Context) *matcher {
+	return &matcher{ctx: ctx, emptyIsNull: w.options.emptyIsNull}
 }
 
 func (w *write) againstPlan(ctx context.Context, got tftypes.Value) outcome {
-	m := matcher{ctx: ctx, emptyIsNull: w.options.emptyIsNull}
-	return m.reconcile(w.root, w.plan, got)
+	return w.matcher(ctx).reconcile(w.root, w.plan, got)
 }
 
-// fillUnknowns asks Read for what the write left unknown. Null would lose a token, and
-// the prior value may be stale. If Read cannot tell, the unknowns stay, and so does
-// Terraform's error.
-func (w *write) fillUnknowns(ctx context.Context, written outcome) outcome {
-	seen, err := w.callRead(ctx, withoutUnknowns(w.root, written.value, w.prior))
-	if err != nil || lacksID(written.value, seen) {
-		return written
+// whyUnknown ends the warning about a value that stays unknown, with the way out.
+func (w *write) whyUnknown(last reading) string {
+	switch {
+	case last.err != nil:
+		return "Read could not fill it in. Store it in Create and Update. If the API is slow to show an object, use fwguard.ReadBack."
+	case last.stale:
+		return "Read still showed the object from before the update. Store it in Update, or use fwguard.ReadBack."
+	case w.isCreate():
+		return "Read does not set it. Store it in Create, as null if the API never returns it. " +
+			"If only Create gets it, keep it with UseStateForUnknown and fwguard.NotReturned."
 	}
-	merged := maps.Clone(tfvalue.Members(written.value))
-	for name, v := range merged {
-		if !v.IsFullyKnown() {
-			merged[name] = tfvalue.Members(seen)[name]
-		}
+	return "Read does not set it. Store it in Update, as null if the API never returns it. " +
+		"If it survives an update, use UseStateForUnknown or fwguard.DependsOn."
+}
+
+// reading is what one Read has shown.
+type reading struct {
+	err      error // why it has shown no object
+	object   tftypes.Value
+	identity *tfsdk.ResourceIdentity
+	// stale says that it shows the prior value of something that the write has changed.
+	stale bool
+}
+
+// readAfter calls Read as the next refresh would.
+func (w *write) readAfter(ctx context.Context, gaps *gaps) reading {
+	seen := w.callRead(ctx, gaps.withPriors(), resource.ReadResponse{Private: w.read.Private})
+	if seen.err != nil {
+		return seen
 	}
-	return w.againstPlan(ctx, tftypes.NewValue(w.root.tfType, merged))
+	if lacksID(gaps.written, seen.object) {
+		return reading{err: errors.New("it has no ID")}
+	}
+	m := w.matcher(ctx)
+	seen.stale = m.showsPrior(w.root, w.prior, w.plan, seen.object) || m.showsPrior(w.root, w.prior, gaps.written, seen.object)
+	return seen
 }
 
 // lacksID reports that Read has not found an ID that the write left unknown either. The
 // state would then name no object.
 func lacksID(written, seen tftypes.Value) bool {
 	before, hasID := tfvalue.Members(written)["id"]
+	if !hasID || before.IsKnown() {
+		return false
+	}
 	after := tfvalue.Members(seen)["id"]
-	return hasID && !before.IsKnown() && (after.IsNull() || tfvalue.IsString(after.Type()) && tfvalue.Text(after) == "")
+	return after.IsNull() || (tfvalue.IsString(after.Type()) && tfvalue.Text(after) == "")
 }
 
-const (
-	firstPause = 100 * time.Millisecond
-	maxPause   = 5 * time.Second
-	// lastReadTime is how long a Read may go on past the timeout.
-	lastReadTime = 2 * time.Second
-)
-
-// readBack calls Read until it shows what was planned.
-func (w *write) readBack(ctx context.Context, written outcome) outcome {
-	start := withoutUnknowns(w.root, written.value, w.prior)
-	deadline := time.Now().Add(w.options.timeout)
-	if w.options.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(lastReadTime))
-		defer cancel()
-	}
-	var last *outcome
-	var failure error
-	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, maxPause) {
-		var seen tftypes.Value
-		seen, failure = w.callRead(ctx, start)
-		if failure == nil && lacksID(written.value, seen) {
-			failure = errors.New("it has no ID")
-		}
-		if failure == nil {
-			result := w.againstPlan(ctx, seen)
-			last = &result
-		}
-		if last != nil && isSettled(*last) || !time.Now().Before(deadline) {
-			break
-		}
-		select {
-		case <-time.After(min(pause, time.Until(deadline))):
-		case <-ctx.Done():
-		}
-	}
-	if last != nil {
-		return *last
-	}
-	w.diags.AddError("The object could not be read back",
-		fmt.Sprintf("The object was written, and is kept in the state, but it could not be read back: %v.", cmp.Or(failure, ctx.Err())))
-	return differs(start)
-}
-
-// callRead returns what a refresh of this state would store.
-func (w *write) callRead(ctx context.Context, state tftypes.Value) (tftypes.Value, error) {
+// callRead gives Read this state. Of resp, only the private state need be set.
+func (w *write) callRead(ctx context.Context, state tftypes.Value, resp resource.ReadResponse) reading {
 	req := w.read
 	req.State = tfsdk.State{Schema: w.state.Schema, Raw: state.Copy()}
-	resp := resource.ReadResponse{State: tfsdk.State{Schema: w.state.Schema, Raw: state.Copy()}, Private: req.Private}
+	resp.State = tfsdk.State{Schema: w.state.Schema, Raw: state.Copy()}
 	if req.Identity != nil {
 		resp.Identity = &tfsdk.ResourceIdentity{Schema: req.Identity.Schema, Raw: req.Identity.Raw.Copy()}
 	}
-	if err := safe.Do("Read", func() { w.resource.Read(ctx, req, &resp) }); err != nil {
-		return state, err
-	}
+	err := safe.Do("Read", func() { w.resource.Read(ctx, req, &resp) })
 	switch {
+	case err != nil:
+		return reading{err: err}
 	case resp.Diagnostics.HasError():
-		first := resp.Diagnostics.Errors()[0]
-		return state, errors.New(strings.TrimSuffix(first.Summary()+": "+first.Detail(), ": "))
+		return reading{err: readError{resp.Diagnostics.Errors()[0]}}
 	case resp.Deferred != nil:
-		return state, errors.New("the read was deferred")
+		return reading{err: errors.New("the read was deferred")}
 	case !tfvalue.Present(resp.State.Raw):
-		return state, errors.New("it was not found")
+		return reading{err: errors.New("it was not found")}
 	}
-	// What only the write returns, such as a token under NotReturned, must outlive this read.
-	m := matcher{ctx: ctx, emptyIsNull: w.options.emptyIsNull, reading: true}
-	return m.reconcile(w.root, state, resp.State.Raw).value, nil
+	return reading{object: resp.State.Raw, identity: resp.Identity}
 }
 
-// withoutUnknowns puts the prior value, or else null, in the place of each unknown.
-func withoutUnknowns(n *node, v, prior tftypes.Value) tftypes.Value {
-	switch {
-	case v.IsFullyKnown():
-		return v
-	case !v.IsKnown() && tfvalue.Present(prior):
-		return prior
-	case !v.IsKnown() || n.kind == opaqueKind:
-		return tfvalue.Null(n.tfType)
-	case n.kind == objectKind || n.kind == mapKind:
-		members := maps.Clone(tfvalue.Members(v))
-		for key, member := range members {
-			members[key] = withoutUnknowns(cmp.Or(n.elem, n.named(key)), member, tfvalue.Members(prior)[key])
-		}
-		return tftypes.NewValue(n.tfType, members)
+// readError is the first error that a Read has reported.
+type readError struct{ diag.Diagnostic }
+
+func (e readError) Error() string { return strings.TrimSuffix(e.Summary()+": "+e.Detail(), ": ") }
+
+// takeIdentity stores the identity that Read has set, for a resource that sets it only there.
+func (w *write) takeIdentity(ctx context.Context, last reading) {
+	own := w.read.Identity
+	if own == nil || last.identity == nil {
+		return
 	}
-	elements, before := tfvalue.Elements(v), tfvalue.Elements(prior)
-	literal := matcher{literal: true}
-	filled := make([]tftypes.Value, len(elements))
-	for i, j := range literal.pair(n.elem, elements, before).gotOf {
-		var partner tftypes.Value
-		if j != none {
-			partner = before[j]
-		}
-		filled[i] = withoutUnknowns(n.elem, elements[i], partner)
+	isMissing := own.Raw.IsFullyNull() || !own.Raw.IsFullyKnown()
+	if isMissing || (!last.stale && w.identityMayChange(ctx)) {
+		own.Raw = last.identity.Raw
 	}
-	return tftypes.NewValue(n.tfType, filled)
+}
+
+func (w *write) identityMayChange(ctx context.Context) bool {
+	var described resource.MetadataResponse
+	w.resource.Metadata(ctx, resource.MetadataRequest{}, &described)
+	return described.ResourceBehavior.MutableIdentity
 }

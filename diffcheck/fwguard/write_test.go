@@ -2,6 +2,7 @@ package fwguard_test
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"strings"
 	"testing"
@@ -62,7 +63,7 @@ func TestAnUnknownIsFilledInFromRead(t *testing.T) {
 		"wrapped": func() story.Story {
 			return story.Story{Server: wrapped(forgetful(readsETag)), Steps: []story.Step{
 				{Body: `v = "a"`, Holds: `{"etag": "of a", "token": "once"}`},
-				{Body: `v = "b"`, Holds: `{"etag": "of b", "token": "once"}`},
+				{Body: `v = "b"`, Fails: leftUnknown, Check: warns(".token: was left unknown, and Read does not set it")},
 			}}
 		},
 		"Read finds nothing": func() story.Story {
@@ -200,24 +201,42 @@ func TestAPanicIsADiagnostic(t *testing.T) {
 
 // TestPrivateStateFormat freezes what docs/formats.md specifies.
 func TestPrivateStateFormat(t *testing.T) {
-	const frozen = `{"tfsteady.fwguard":"MQ=="}`
-	server, err := wrapped((&api{answer: `null`}).thing(text()), fwguard.EmptyIsNull())()
-	if err != nil {
-		t.Fatal(err)
+	private := func(value string) string {
+		return `{"tfsteady.fwguard":"` + base64.StdEncoding.EncodeToString([]byte(value)) + `"}`
 	}
-	state := &tfprotov6.DynamicValue{JSON: []byte(`{"id": "1", "v": ""}`)}
-	applied, errApply := server.ApplyResourceChange(t.Context(), &tfprotov6.ApplyResourceChangeRequest{
-		TypeName: "acme_thing", PriorState: &tfprotov6.DynamicValue{JSON: []byte("null")}, PlannedState: state, Config: state,
-	})
-	read, errRead := server.ReadResource(t.Context(), &tfprotov6.ReadResourceRequest{TypeName: "acme_thing", CurrentState: state, Private: []byte(frozen)})
-	if err := errors.Join(errApply, errRead); err != nil {
-		t.Fatal(err)
-	}
-	if string(applied.Private) != frozen {
-		t.Errorf("wrote %s", applied.Private)
-	}
-	// Only a state with the key keeps its "".
-	if string(read.NewState.MsgPack) != string(applied.NewState.MsgPack) {
-		t.Errorf("read %q, want %q", read.NewState.MsgPack, applied.NewState.MsgPack)
+	const written = `{"version":2,"written":true}`
+	for _, c := range []struct{ stored, before, answer, after, holds string }{
+		// Only a state that the wrapper has written keeps its "". Version 1 says just that.
+		{stored: `""`, before: `1`, answer: `null`, after: written, holds: `""`},
+		{stored: `""`, before: written, answer: `null`, after: written, holds: `""`},
+		{stored: `""`, before: `{"version":3}`, answer: `null`, after: written, holds: `""`},
+		{stored: `""`, answer: `null`, after: `{"version":2,"null":[".v"]}`, holds: `null`},
+		{stored: `null`, before: `1`, answer: `""`, after: `{"version":2,"written":true,"empty":[".v"]}`, holds: `null`},
+		{stored: `null`, before: `{"version":2,"written":true,"null":[".v"]}`, answer: `""`, after: written, holds: `""`},
+	} {
+		server, err := wrapped((&api{answer: c.answer}).thing(text()), fwguard.EmptyIsNull())()
+		if err != nil {
+			t.Fatal(err)
+		}
+		stateOf := func(v string) *tfprotov6.DynamicValue {
+			return &tfprotov6.DynamicValue{JSON: []byte(`{"id": "1", "v": ` + v + `}`)}
+		}
+		refresh := &tfprotov6.ReadResourceRequest{TypeName: "acme_thing", CurrentState: stateOf(c.stored)}
+		if c.before != "" {
+			refresh.Private = []byte(private(c.before))
+		}
+		read, errRead := server.ReadResource(t.Context(), refresh)
+		applied, errApply := server.ApplyResourceChange(t.Context(), &tfprotov6.ApplyResourceChangeRequest{
+			TypeName: "acme_thing", PriorState: &tfprotov6.DynamicValue{JSON: []byte("null")}, PlannedState: stateOf(c.holds), Config: stateOf(c.holds),
+		})
+		if err := errors.Join(errApply, errRead); err != nil {
+			t.Fatal(err)
+		}
+		if string(applied.Private) != private(written) || string(read.Private) != private(c.after) {
+			t.Errorf("%+v: Create wrote %s, and Read %s", c, applied.Private, read.Private)
+		}
+		if string(read.NewState.MsgPack) != string(applied.NewState.MsgPack) {
+			t.Errorf("%+v: read %q, want %q", c, read.NewState.MsgPack, applied.NewState.MsgPack)
+		}
 	}
 }

@@ -128,7 +128,7 @@ func describers(list reflect.Value) []planmodifier.Describer {
 	var modifiers []planmodifier.Describer
 	for i := range list.Len() {
 		if modifier, ok := list.Index(i).Interface().(planmodifier.Describer); ok {
-			modifiers = append(modifiers, modifier)
+			modifiers = append(modifiers, unwrapped(modifier))
 		}
 	}
 	return modifiers

@@ -56,7 +56,7 @@ func (t Trial) call(ctx context.Context) (Verdict, error) {
 	}
 	for i := range modifiers.Len() {
 		modifier := modifiers.Index(i)
-		if t.Skip != nil && t.Skip(modifier.Interface().(planmodifier.Describer)) {
+		if t.Skip != nil && t.Skip(unwrapped(modifier.Interface().(planmodifier.Describer))) {
 			continue
 		}
 		modify := planModifyMethod(modifier)
