@@ -28,15 +28,16 @@ func scope(d *schema.ResourceDiff, path string) string {
 	return path
 }
 
-// anyUnknown reports whether any of the paths is unknown in config.
-func anyUnknown(d *schema.ResourceDiff, config hcty.Value, paths []string) (bool, error) {
-	unknown := false
+// unknownAmong returns the paths that are unknown in config, or planned as unknown.
+func unknownAmong(d *schema.ResourceDiff, config hcty.Value, paths []string) (unknown []string, err error) {
 	for _, path := range paths {
 		if _, err := Lookup(d, path); err != nil {
-			return false, err
+			return nil, err
 		}
 		p, _ := lookupIn(config, d, scope(d, path))
-		unknown = unknown || p == Unknown || plannedUnknown(d, path)
+		if p == Unknown || plannedUnknown(d, path) {
+			unknown = append(unknown, path)
+		}
 	}
 	return unknown, nil
 }

@@ -16,37 +16,64 @@ import (
 // inputs whatever else condition reads. All are paths as for [Lookup], but one
 // that leads into a set stands for the whole set.
 //
-// While key or an input is unknown it plans the replacement without asking, since
-// Terraform lets no update become one during apply. A replacement that proves
-// unnecessary still takes place, as with ForceNew. A write-only attribute never
-// changes, since the state has nothing to compare it with.
+// While key is unknown it plans the replacement without asking, since Terraform
+// lets no update become one during apply. A replacement that proves unnecessary
+// still takes place, as with ForceNew. A write-only attribute never changes, since
+// the state has nothing to compare it with.
+//
+// While key changes and an input is unknown, a yes replaces. A no may rest on the
+// unknown, which reads as zero, so the plan is refused with the advice to use -target.
+// If the known values often decide alone, leave the input out, and call [Lookup]
+// in condition only where they do not.
 //
 // The SDK lets no attribute that goes from unset or zero to unknown force a
 // replacement. The plan then names a Computed attribute as the reason, and fails
 // if the resource has none that is left unconfigured.
 func ForceNewIf(key string, condition func(ctx context.Context, d *schema.ResourceDiff, meta any) bool, inputs ...string) schema.CustomizeDiffFunc {
-	inputs = append([]string{key}, inputs...)
+	inputs = slices.Clone(inputs)
 	return func(ctx context.Context, d *schema.ResourceDiff, meta any) (err error) {
 		defer safe.Recover(&err, fmt.Sprintf("sdkguard.ForceNewIf(%q)", key))
 		if condition == nil {
 			return fmt.Errorf("sdkguard.ForceNewIf(%q): the condition is nil", key)
 		}
-		unknown, err := anyUnknown(d, d.GetRawConfig(), inputs)
+		if _, err := Lookup(d, key); err != nil {
+			return err
+		}
+		unknown, err := unknownAmong(d, d.GetRawConfig(), inputs)
 		if err != nil || d.Id() == "" {
 			return err
 		}
-		own, _ := lookupIn(storedConfig(d), d, scope(d, key))
-		if own == Unknown || own == Known && plannedUnknown(d, key) {
+		if newValueUnknown(d, key) {
 			if asStored(d, key) {
 				return nil
 			}
 			return replace(d, key)
 		}
-		if changes(d, key) && (unknown || condition(ctx, d, meta)) {
+		if !changes(d, key) {
+			return nil
+		}
+		if condition(ctx, d, meta) {
 			return replace(d, key)
 		}
-		return nil
+		if len(unknown) == 0 || isFinalPlan(d) {
+			return nil
+		}
+		return fmt.Errorf("%s: whether this change replaces the resource depends on %s, which is not known until apply: "+
+			"apply the source of that value first, with -target", key, strings.Join(unknown, " and "))
 	}
+}
+
+// newValueUnknown reports a key that is configured, and whose planned value is not known.
+func newValueUnknown(d *schema.ResourceDiff, key string) bool {
+	own, _ := lookupIn(storedConfig(d), d, scope(d, key))
+	return own == Unknown || (own == Known && plannedUnknown(d, key))
+}
+
+// isFinalPlan reports that the plan during apply gets this same configuration. An input
+// that only the provider has planned as unknown is so in both, and -target would not help.
+func isFinalPlan(d *schema.ResourceDiff) bool {
+	config := d.GetRawConfig()
+	return !config.IsNull() && config.IsWhollyKnown()
 }
 
 // DependsOn plans key, a top-level Computed attribute, as unknown whenever its
@@ -75,13 +102,18 @@ func DependsOn(key string, inputs ...string) schema.CustomizeDiffFunc {
 		if own == Unset {
 			config = storedConfig(d)
 		}
-		unknown, err := anyUnknown(d, config, inputs)
+		unknown, err := unknownAmong(d, config, inputs)
 		if err != nil {
 			return err
 		}
-		open := own == Unknown || unknown && (own == Unset || d.HasChange(key))
-		if own == Unset && !open {
-			open = slices.ContainsFunc(inputs, func(input string) bool { return changes(d, input) })
+		var open bool
+		switch own {
+		case Unknown:
+			open = true
+		case Known:
+			open = len(unknown) > 0 && d.HasChange(key)
+		case Unset:
+			open = len(unknown) > 0 || slices.ContainsFunc(inputs, func(input string) bool { return changes(d, input) })
 		}
 		if !open {
 			return nil

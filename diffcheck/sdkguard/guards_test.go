@@ -62,7 +62,7 @@ func TestForceNewIf(t *testing.T) {
 		{"size", "", `size = 1`, `size = unknown(9)` + createFirst, "CreateThenDelete", flips},
 		{"size", "", ``, `size = unknown(2)` + createFirst, "CreateThenDelete", update},
 		{"zone", "", ``, `zone = unknown("9")`, replaces, flips},
-		{"size", "name", `size = 1`, `size = 2; name = unknown("9")`, replaces, flips},
+		{"size", "name", `size = 1`, `size = 2; name = unknown("9")`, "depends on name, which is not known until apply", flips},
 		{"size", "name", `size = 1`, `size = 1; name = unknown("9")`, update, update},
 		{"set", "", `set = ["1"]`, `set = ["9"]`, replaces, replaces},
 		{"set", "", `set = ["1"]`, `set = ["1", unknown("9")]`, replaces, flips},

@@ -24,10 +24,9 @@ import (
 // It edits only a plan whose configuration holds an unknown. Terraform makes such a plan
 // again before it applies, so no edit reaches Create or Update.
 //
-// It only turns values unknown, and never replaces the resource that it plans.
-// Two things follow. An update that the SDK silently skipped now takes place. And a
-// resource downstream that forces replacement on one of the new unknowns is replaced,
-// which the plan shows.
+// It only turns values unknown, never replaces the resource that it plans, and leaves an
+// empty plan empty. Where the SDK thereby skips an update, it warns that the change waits
+// for the next apply.
 func Server(p *schema.Provider, opts ...ServerOption) func() tfprotov5.ProviderServer {
 	m := &mending{provider: p}
 	if p == nil {
@@ -65,11 +64,18 @@ func Except(resourceTypes ...string) ServerOption {
 // would have turned out unchanged.
 func RefuseUnknownForceNew() ServerOption { return func(m *mending) { m.refuses = true } }
 
+// WakeSkippedUpdates plans an update where the SDK plans nothing for an unknown value, and
+// [Server] would only warn. The value may turn out unchanged. The update then still defers
+// each data source that depends on the resource, which can replace what lies behind that,
+// and it fails a count or for_each that reads the value.
+func WakeSkippedUpdates() ServerOption { return func(m *mending) { m.wakes = true } }
+
 // mending is what the servers of one provider share.
 type mending struct {
 	provider *schema.Provider
 	except   []string
 	refuses  bool
+	wakes    bool
 	mistakes []string // in the call of Server
 
 	resources sync.Map // sdkplan.Resource by type name, read on first use
@@ -123,7 +129,7 @@ func (m *mending) concerns(req *tfprotov5.PlanResourceChangeRequest, resp *tfpro
 }
 
 // mayStartUnknown reports the first byte of a MessagePack extension, which is how an unknown is sent.
-func mayStartUnknown(b byte) bool { return 0xc7 <= b && b <= 0xc9 || 0xd4 <= b && b <= 0xd8 }
+func mayStartUnknown(b byte) bool { return (0xc7 <= b && b <= 0xc9) || (0xd4 <= b && b <= 0xd8) }
 
 func (m *mending) resource(name string) sdkplan.Resource {
 	cached, ok := m.resources.Load(name)
@@ -155,16 +161,22 @@ func (m *mending) mend(req *tfprotov5.PlanResourceChangeRequest, resp tfprotov5.
 		}
 		forcing = r.MayForce(config)
 	}
+	isEmpty := updates && sdkplan.Unchanged(prior, plan)
 	if len(forcing) > 0 {
 		resp.Diagnostics = slices.Concat(resp.Diagnostics, m.mayReplace(forcing))
 		// To wake this update would turn a silent skip into a failed apply.
-		if m.refuses || sdkplan.Unchanged(prior, plan) {
+		if m.refuses || isEmpty {
 			return &resp, nil
 		}
 	}
 
 	mended, edited := r.Mend(config, prior, plan)
 	if !edited {
+		return &resp, nil
+	}
+	if isEmpty && !m.wakes {
+		// The next apply makes a skipped update, and nothing brings back what a woken one replaces.
+		resp.Diagnostics = slices.Concat(resp.Diagnostics, waitsForNextApply(r.Unknown(config)))
 		return &resp, nil
 	}
 	encoded, err := tfprotov5.NewDynamicValue(r.Type(), mended)
@@ -187,6 +199,19 @@ func (m *mending) mayReplace(attributes []string) (diags []*tfprotov5.Diagnostic
 			Summary:   "An unknown value may force replacement",
 			Detail: fmt.Sprintf("Part of %q is not known until apply, and a change of it replaces the resource. This plan does not, "+
 				"so the apply may fail or skip the change. Apply the source of the value first, with -target.", name),
+		})
+	}
+	return diags
+}
+
+func waitsForNextApply(attributes []string) (diags []*tfprotov5.Diagnostic) {
+	for _, name := range attributes {
+		diags = append(diags, &tfprotov5.Diagnostic{
+			Severity:  tfprotov5.DiagnosticSeverityWarning,
+			Attribute: tftypes.NewAttributePath().WithAttributeName(name),
+			Summary:   "A change may wait for the next apply",
+			Detail: fmt.Sprintf("Part of %q is not known until apply, and this plan leaves the resource as it is. "+
+				"If the value turns out to differ, the change waits for the next apply: run that after this one.", name),
 		})
 	}
 	return diags

@@ -89,7 +89,6 @@ func TestServerMendsTheSDKsPlans(t *testing.T) {
 		"an unknown computed set":      {`zones = ["a"]`, `note = "n"; zones = unknown(["b"])`, "inconsistent final plan"},
 		"unknown computed blocks":      {`default {; id = "a"; }`, `note = "n"; ` + dynamic, "inconsistent final plan"},
 		"an unknown in place of false": {`settings {; name = "s"; }`, `note = "n"; settings {; name = "s"; on = unknown(true); }`, "was cty.False, but now cty.True"},
-		"a skipped update":             {`zones = ["a"]`, `zones = unknown(["b"])`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

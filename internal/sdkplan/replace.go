@@ -11,8 +11,28 @@ import (
 // Replaces reports whether Terraform will replace the resource for one of these paths.
 func (r Resource) Replaces(paths []*tftypes.AttributePath, prior, plan tftypes.Value) bool {
 	return slices.ContainsFunc(paths, func(at *tftypes.AttributePath) bool {
-		return !identical(valueAt(plan, at), valueAt(prior, at))
+		// A write-only value has nothing to be compared with, and always counts as changed.
+		return r.isWriteOnly(at) || !identical(valueAt(plan, at), valueAt(prior, at))
 	})
+}
+
+func (r Resource) isWriteOnly(at *tftypes.AttributePath) bool {
+	n := r.root
+	for _, step := range at.Steps() {
+		name, isName := step.(tftypes.AttributeName)
+		if !isName {
+			continue
+		}
+		if n.element != nil {
+			n = n.element
+		}
+		i := slices.IndexFunc(n.members, func(member *node) bool { return member.name == string(name) })
+		if i < 0 {
+			break
+		}
+		n = n.members[i]
+	}
+	return n.writeOnly
 }
 
 // valueAt returns null for a path that leads nowhere, and an unknown for one into an unknown.
@@ -35,6 +55,16 @@ func valueAt(v tftypes.Value, at *tftypes.AttributePath) tftypes.Value {
 
 // Unchanged reports whether the plan is the prior state.
 func Unchanged(prior, plan tftypes.Value) bool { return identical(plan, prior) }
+
+// Unknown names the top-level attributes whose configuration holds an unknown that a plan would hold.
+func (r Resource) Unknown(config tftypes.Value) (names []string) {
+	for _, member := range r.root.members {
+		if holdsUnknown(member, tfvalue.Members(config)[member.name]) {
+			names = append(names, member.name)
+		}
+	}
+	return names
+}
 
 // MayForce names the top-level attributes in which an unknown may turn out to force a replacement.
 func (r Resource) MayForce(config tftypes.Value) (names []string) {
