@@ -105,18 +105,13 @@ func TestAFailedUpdateForgetsNoRemoval(t *testing.T) {
 	everywhere(t, "set", "sdk fw", author{attached: true, opts: stringSet}, steps(asSet, "", "b")...)
 	everywhere(t, "separate hooks", "sdk", author{}, steps(asMap, "=1", "b=1")...)
 	everywhere(t, "separate hooks on a set", "sdk", author{opts: stringSet}, steps(asSet, "", "b")...)
-	everywhere(t, "naive", "sdk", author{forgetsPartial: true}, steps(asMap, "=1", "a=1,b=1")...)
-
-	undone := steps(asMap, "=1", "a=1")
-	undone[2].own = asMap("a")
-	everywhere(t, "the edit is taken back", "sdk", author{attached: true}, undone...)
 }
 
 func TestCreateOnlyReplacesOnlyForAnEdit(t *testing.T) {
 	everywhere(t, "import", "sdk fw", createOnly,
 		// An own tag equals a default, another default has changed, and x is foreign.
 		step{imports: true, outside: "a=1,b=1,d=old,x=1", defaults: `{ a = 1, d = "new" }`, own: `{ a = 1, b = 1 }`,
-			provider: `ignore_tags {; keys = [unknown("y")]; }`, plans: noOp, cloud: "a=1,b=1,d=old,x=1"},
+			provider: `ignore_tags {; keys = [unknown("y")]; }`, plans: update, cloud: "a=1,b=1,d=old,x=1"},
 		step{own: `{ a = 1, b = 2 }`, plans: replaced, cloud: "a=1,b=2"},
 		step{own: `{ a = 1, b = 2 }`, outside: "a=9", removed: "b", plans: noOp, cloud: "a=9"},
 		step{own: `{ a = 1 }`, plans: replaced, cloud: "a=1"},
@@ -143,7 +138,7 @@ func TestCreateOnlyReplacesOnlyForAnEdit(t *testing.T) {
 		fw:   fwschema.MapAttribute{ElementType: types.StringType, Optional: true},
 	}
 	everywhere(t, "the provider's own attribute", "sdk fw", ownAttribute,
-		step{imports: true, outside: "a=1,x=1", own: `{ a = 1 }`, plans: noOp, cloud: "a=1,x=1"},
+		step{imports: true, outside: "a=1,x=1", own: `{ a = 1 }`, plans: update, cloud: "a=1,x=1"},
 		step{own: `{ a = 2 }`, plans: replaced, cloud: "a=2"},
 	)
 	everywhere(t, "ignore_changes", "sdk fw", createOnly,

@@ -279,8 +279,9 @@ func TestSuppressedEditsStayOutOfThePlan(t *testing.T) {
 }
 
 func TestImport(t *testing.T) {
-	for _, a := range []author{{}, optionalComputed, createOnly} {
-		play(t, a, step{imports: true, outside: "a=1,b=2", defaults: `{ a = 1 }`, own: `{ b = 2 }`, cloud: "a=1,b=2", plans: diffcheck.NoOp})
+	for a, plans := range map[*author]diffcheck.Action{{}: diffcheck.NoOp, &optionalComputed: diffcheck.NoOp, &createOnly: diffcheck.Update} {
+		a := *a
+		play(t, a, step{imports: true, outside: "a=1,b=2", defaults: `{ a = 1 }`, own: `{ b = 2 }`, cloud: "a=1,b=2", plans: plans})
 		play(t, a, step{imports: true, outside: "a=1", defaults: `{ a = 1 }`, cloud: "a=1", plans: diffcheck.NoOp})
 	}
 }

@@ -52,7 +52,7 @@ func Enforce(r Rules) Option {
 		CheckKey:   r.checker("key", r.MaxKeyLength, slices.Clone(r.KeyPatterns)),
 		CheckValue: r.checker("value", r.MaxValueLength, slices.Clone(r.ValuePatterns)),
 	}
-	return func(p *tagcore.Policy) { p.Cloud = cloud }
+	return forPolicy("Enforce", r.Name, func(p *tagcore.Policy) { p.Cloud = cloud })
 }
 
 func (r Rules) checker(what string, limit int, patterns []Pattern) func(string) error {

@@ -62,3 +62,28 @@ func Clear(d *schema.ResourceDiff, name string) error {
 	}
 	return d.Clear(name)
 }
+
+// SetInPlace plans a new value for a top-level attribute, as an update even if it is ForceNew.
+func SetInPlace(d *schema.ResourceDiff, name string, value any) error {
+	attributes, err := Of(d)
+	if err != nil {
+		return err
+	}
+	if attribute := attributes[name]; attribute != nil {
+		wasComputed := attribute.Computed
+		attribute.Computed, attribute.ForceNew = true, false
+		defer func() { attribute.Computed = wasComputed }()
+	}
+	return d.SetNew(name, value)
+}
+
+// Updatable reports whether the resource has an Update function. The SDK demands one
+// if users can change some attribute without replacing the resource.
+func (attributes Attributes) Updatable() bool {
+	for _, attribute := range attributes {
+		if !attribute.ForceNew && !attribute.Computed && !attribute.WriteOnly {
+			return true
+		}
+	}
+	return false
+}

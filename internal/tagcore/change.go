@@ -2,6 +2,7 @@ package tagcore
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
@@ -42,16 +43,61 @@ func (p *Policy) Change(prior *State, resource Layer) (c Change, err error) {
 	return c, nil
 }
 
-// AfterFailure is the state to store when an update to the planned tags has failed
-// at some point. Every key that may be in the cloud through Terraform stays managed,
-// so that a later apply can remove it. The next refresh finds the real values.
-func AfterFailure(prior State, planned map[string]string) State {
+// Unconfirmed is the value of a key that an update was about to set, and that the cloud may or may not have.
+const Unconfirmed = "(unconfirmed)"
+
+// AfterFailure is the merged attribute to store when an update to the planned tags has
+// failed at some point. Every key that may be in the cloud through Terraform stays
+// managed, so that a later apply can remove it. The next refresh finds the real values.
+func AfterFailure(prior *State, planned map[string]string) map[string]string {
 	all := make(map[string]string, len(planned))
-	for k := range planned {
-		all[k] = ""
+	for key := range planned {
+		all[key] = Unconfirmed
 	}
-	for k, v := range prior.managed() {
-		all[k] = v
+	maps.Copy(all, prior.managed())
+	return all
+}
+
+// TracksKeys reports whether a key that the state forgets would stay in the cloud for good.
+func (p *Policy) TracksKeys() bool { return !p.Exclusive && !p.CreateOnly }
+
+// Unsettled returns the tags that a change adds, and those that it removes with their prior values.
+func Unsettled(prior *State, change Change) map[string]string {
+	before := prior.managed()
+	unsettled := map[string]string{}
+	for key, value := range change.Set {
+		if _, existed := before[key]; !existed {
+			unsettled[key] = value
+		}
 	}
-	return State{Tags: prior.Tags, All: all}
+	for _, key := range change.Remove {
+		unsettled[key] = before[key]
+	}
+	return unsettled
+}
+
+// Present returns those of the tags that the cloud has, with the same value.
+func (p *Policy) Present(tags, remote map[string]string) map[string]string {
+	if len(tags) == 0 {
+		return nil
+	}
+	visible, _ := p.Visible(remote) // Read reports what is wrong with the policy
+	spelled := p.spellings(visible)
+	present := map[string]string{}
+	for key, value := range tags {
+		if remoteKey, found := spelled[p.identity(key)]; found && visible[remoteKey] == value {
+			present[key] = value
+		}
+	}
+	return present
+}
+
+// Manage adds to a refreshed state each of the tags that it does not manage yet.
+func (p *Policy) Manage(next State, tags map[string]string) {
+	managed := p.spellings(next.All)
+	for key, value := range tags {
+		if _, isManaged := managed[p.identity(key)]; !isManaged {
+			next.All[key] = value
+		}
+	}
 }

@@ -47,17 +47,8 @@ func (p *Policy) Edits(prior State, resource Layer) bool {
 	if !whole {
 		return true
 	}
-	type tag struct{ identity, value string }
-	held := map[tag]bool{}
-	for _, tags := range []map[string]string{prior.Tags, prior.All} {
-		for key, value := range tags {
-			held[tag{identity: p.identity(key), value: value}] = true
-		}
-	}
-	for key, value := range configured {
-		if !held[tag{identity: p.identity(key), value: value}] {
-			return true
-		}
+	if !p.holds(configured, prior.Tags, prior.All) {
+		return true
 	}
 	kept := p.spellings(configured)
 	for key := range p.withoutIgnored(prior.Tags) {
@@ -66,6 +57,31 @@ func (p *Policy) Edits(prior State, resource Layer) bool {
 		}
 	}
 	return false
+}
+
+// Unrecorded reports configured tags that a create-only resource has in its merged
+// attribute alone, as after an import. An update that sends nothing must record them.
+// Otherwise references would not see them, and dropping one would be no edit.
+func (p *Policy) Unrecorded(prior State, resource Layer) bool {
+	configured, _ := resource.Known()
+	return !p.holds(configured, prior.Tags)
+}
+
+// holds reports whether each wanted tag is in one of the maps, with its value.
+func (p *Policy) holds(wanted map[string]string, in ...map[string]string) bool {
+	type tag struct{ identity, value string }
+	held := map[tag]bool{}
+	for _, tags := range in {
+		for key, value := range tags {
+			held[tag{identity: p.identity(key), value: value}] = true
+		}
+	}
+	for key, value := range wanted {
+		if !held[tag{identity: p.identity(key), value: value}] {
+			return false
+		}
+	}
+	return true
 }
 
 // HasOthersThanDefaults reports whether the defaults do not account for all of these tags.

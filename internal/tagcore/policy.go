@@ -38,8 +38,13 @@ type Policy struct {
 	// Storable says why the SDK in use cannot keep a key in state, if it cannot.
 	Storable func(key string) error
 
-	Err error // from an option, which cannot return it
+	// Given lists the options that have been applied, but for those that concern the schema.
+	Given []Given
+	Err   error // from an option, which cannot return it
 }
+
+// Given is one option. Arguments is only for telling it from others of its name.
+type Given struct{ Name, Arguments string }
 
 // Cloud is what the policy needs of a cloud's rules.
 type Cloud struct {

@@ -1,6 +1,9 @@
 package tagcore
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // State is what a resource's two attributes hold. All is nil if it is null: on
 // import, and in state from before it existed.
@@ -20,6 +23,10 @@ func (s *State) managed() map[string]string {
 // ImportMark is a key that an importer puts into the merged attribute, to tell the
 // Read that follows that this is an import. No cloud allows its first character.
 const ImportMark = "\x00imported"
+
+// UnconfirmedMark starts the member of a set that stands for an [Unconfirmed] key, since
+// a set has no values.
+const UnconfirmedMark = "\x00unconfirmed:"
 
 // Layer reads one attribute of a resource.
 func (get Lookup) Layer(name string) (Layer, error) {
@@ -56,6 +63,12 @@ func (p *Policy) readState(get Lookup) (s *State, marked bool, err error) {
 		return s, false, nil
 	}
 	s.All, _ = all.Known()
+	for member := range s.All {
+		if key, isMarked := strings.CutPrefix(member, UnconfirmedMark); isMarked {
+			delete(s.All, member)
+			s.All[key] = Unconfirmed
+		}
+	}
 	_, marked = s.All[ImportMark]
 	if marked {
 		s.All = nil
@@ -71,7 +84,7 @@ func (p *Policy) Read(get Lookup, onlyID bool, remote map[string]string) (next S
 	if err != nil {
 		return State{}, false, err
 	}
-	imported = marked || onlyID && prior.All == nil
+	imported = marked || (onlyID && prior.All == nil)
 	// A create-only resource must adopt nothing as its own: see refreshCreateOnly.
 	if imported && !p.CreateOnly {
 		next, err = p.Import(*prior, remote)

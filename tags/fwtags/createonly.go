@@ -101,6 +101,14 @@ func planCreated(ctx context.Context, p *tagcore.Policy, req resource.ModifyPlan
 		resp.Plan.Raw = planned.raw()
 		return p.Err
 	}
+	if p.Unrecorded(*prior, own) {
+		// This update sends nothing, so it keeps the computed values, on which others may depend.
+		planned.attrs[all] = state.attrs[all]
+		state.attrs[name] = planned.attrs[name]
+		req.State.Raw = state.raw()
+		resp.Plan.Raw = fwplan.Settle(ctx, req, planned.raw())
+		return p.Err
+	}
 	// Terraform lets the prior value stand for a configured one unless either is null.
 	undone := tfvalue.Present(state.attrs[name]) && !planned.attrs[name].IsNull() && !planned.attrs[name].Equal(state.attrs[name])
 	if undone {

@@ -39,12 +39,18 @@ func Configure(_ context.Context, c tfsdk.Config, opts ...tags.Option) (tags.Pol
 
 // Changes returns what Create or Update has to send to the cloud. prior is nil
 // in Create. Both must then store tags and tags_all as planned: see [KeepPlanned].
+//
+// In Update, prior is &req.State, which is also what the framework stores after an error.
+// Changes adds the new keys to its tags_all, so that a later apply can remove them.
 func Changes(_ context.Context, p tags.Policy, plan tfsdk.Plan, prior *tfsdk.State) (change tags.Change, diags diag.Diagnostics) {
 	diags = resourceHook(p, plan.Raw, func(p *tagcore.Policy, planned object) error {
 		fitFlags(p, plan)
 		own, err := planned.layer(p.Attribute())
+		if err != nil {
+			return err
+		}
 		var before *tagcore.State
-		if err == nil && prior != nil {
+		if prior != nil {
 			before, _, err = priorState(p, prior.Raw)
 		}
 		if err != nil {
@@ -52,9 +58,34 @@ func Changes(_ context.Context, p tags.Policy, plan tfsdk.Plan, prior *tfsdk.Sta
 		}
 		c, err := p.Change(before, own)
 		change = tags.Change(c)
+		if err == nil && before != nil && p.TracksKeys() {
+			prepareForFailure(p, prior.Raw, before, c)
+		}
 		return err
 	})
 	return change, diags
+}
+
+// prepareForFailure notes the keys that are about to be set. After a failed Update they
+// would look foreign, and stay for good if the user took the edit back.
+//
+// It edits the state's members in place. The framework starts resp.State as a shallow
+// copy of req.State, so that reaches the response.
+func prepareForFailure(p *tagcore.Policy, state tftypes.Value, before *tagcore.State, change tagcore.Change) {
+	all := map[string]string{}
+	addsKeys := false
+	for key, value := range tagcore.AfterFailure(before, change.All) {
+		isUnconfirmed := value == tagcore.Unconfirmed
+		addsKeys = addsKeys || isUnconfirmed
+		if isUnconfirmed && p.StringSet {
+			key = tagcore.UnconfirmedMark + key
+		}
+		all[key] = value
+	}
+	if addsKeys {
+		shared := object{ty: state.Type().(tftypes.Object), attrs: tfvalue.Members(state)}
+		shared.put(p.AllAttribute(), all, tagcore.Layer{}, nil)
+	}
 }
 
 // KeepPlanned puts the planned tags and tags_all back into next. Call it last in
@@ -107,7 +138,7 @@ func Set(_ context.Context, p tags.Policy, prior tfsdk.State, next *tfsdk.State,
 			// Only a prior value that is not null can stand for configured tags that
 			// tags_all holds already. Later, a null stays, lest it show as drift.
 			firstRead := imported || old.attrs[p.AllAttribute()].IsNull()
-			emptyForNull = computed && firstRead || imported && p.HasOthersThanDefaults(after.All)
+			emptyForNull = (computed && firstRead) || (imported && p.HasOthersThanDefaults(after.All))
 		}
 		putOwn(state, p.Attribute(), old, own, after.Tags, emptyForNull)
 		return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
+	"github.com/tfsteady/tfsteady/internal/sdkschema"
 	"github.com/tfsteady/tfsteady/internal/tagcore"
 	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
@@ -16,13 +17,16 @@ import (
 
 // Attach hooks a finished resource up, and returns it. Create and Update then call
 // [Changes], and Read calls [Set]. policy takes the resource's policy from the
-// provider's meta, and opts are those that concern the schema.
+// provider's meta, and opts are those that concern the schema. Any other option
+// that the policy lacks fails the plan.
 //
 //   - It adds [Attribute] and [AllAttribute] where they are missing. If tags is
 //     sensitive, so is tags_all.
 //   - It runs [CustomizeDiff] after the resource's own.
 //   - When Update fails, it keeps track of the tags that were to be removed, so
 //     that the next apply removes them.
+//   - Under [tags.CreateOnly] it makes the update that records the configured tags
+//     after an import, without calling Update, which the resource need not have.
 //   - It tells [Set] about an import, whatever the importer stores.
 func Attach(r *schema.Resource, policy func(meta any) tags.Policy, opts ...tags.Option) *schema.Resource {
 	if r == nil {
@@ -45,6 +49,9 @@ type attachment struct {
 
 func (a attachment) addAttributes(r *schema.Resource) {
 	updates := r.Update != nil || r.UpdateContext != nil || r.UpdateWithoutTimeout != nil //nolint:staticcheck // Providers still use Update.
+	if !updates && a.withAttributes(r.SchemaMap(), updates)[a.shape.AllAttribute()].ForceNew {
+		r.UpdateContext = schema.NoopContext // it only ever records the configured tags
+	}
 	if build := r.SchemaFunc; build != nil {
 		r.SchemaFunc = func() map[string]*schema.Schema { return a.withAttributes(build(), updates) }
 		return
@@ -65,7 +72,10 @@ func (a attachment) withAttributes(original map[string]*schema.Schema, updates b
 	own.Sensitive = own.Sensitive || a.shape.Sensitive
 	all.Sensitive = all.Sensitive || own.Sensitive
 	// Every hook takes this to mean CreateOnly, even if the policy does not say so.
-	all.ForceNew = a.shape.CreateOnly || own.ForceNew && !updates
+	all.ForceNew = a.shape.CreateOnly || (own.ForceNew && !updates)
+	// The plan then forces a replacement through tags_all, and the SDK takes an Update
+	// only where some attribute can be updated.
+	own.ForceNew = own.ForceNew && !all.ForceNew
 
 	attributes := make(map[string]*schema.Schema, len(original)+2)
 	maps.Copy(attributes, original)
@@ -90,11 +100,11 @@ func (a attachment) planAfter(own schema.CustomizeDiffFunc) schema.CustomizeDiff
 //nolint:staticcheck // Providers still use Update.
 func (a attachment) wrapUpdate(r *schema.Resource) {
 	if update := r.Update; update != nil {
-		r.Update = func(d *schema.ResourceData, meta any) error {
-			err := update(d, meta)
-			if err != nil {
-				a.afterFailure(d, meta)
-			}
+		r.Update = func(d *schema.ResourceData, meta any) (err error) {
+			a.update(d, meta, func() (failed bool) {
+				err = update(d, meta)
+				return err != nil
+			})
 			return err
 		}
 	}
@@ -106,38 +116,40 @@ func (a attachment) guarded(update schema.UpdateContextFunc) schema.UpdateContex
 	if update == nil {
 		return nil
 	}
-	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		diags := update(ctx, d, meta)
-		if diags.HasError() {
-			a.afterFailure(d, meta)
-		}
+	return func(ctx context.Context, d *schema.ResourceData, meta any) (diags diag.Diagnostics) {
+		a.update(d, meta, func() (failed bool) {
+			diags = update(ctx, d, meta)
+			return diags.HasError()
+		})
 		return diags
 	}
 }
 
-// afterFailure stops the SDK from storing the planned tags, after which a key that
-// was to be removed would look foreign. The other attributes are stored as ever.
-func (a attachment) afterFailure(d *schema.ResourceData, meta any) {
-	if err := a.keepManaged(d, meta); err != nil && d != nil {
-		d.Partial(true) // it keeps the whole prior state, and so the tags too
+// update runs the resource's own, whichever of the SDK's forms it has.
+func (a attachment) update(d *schema.ResourceData, meta any, own func() (failed bool)) {
+	if a.onlyRecords(d, meta) {
+		return
+	}
+	if own() {
+		a.afterFailure(d, meta)
+		return
+	}
+	if d != nil {
+		_ = sdkschema.SetPrivate(d, unsettledKey, nil) // where that fails, Changes has failed first
 	}
 }
 
-func (a attachment) keepManaged(d *schema.ResourceData, meta any) (err error) {
-	defer safe.Recover(&err, "sdktags.Attach")
-	p, err := open(d, a.policy(meta))
-	if err != nil {
-		return err
-	}
-	prior, err := priorState(d, p)
-	if err != nil {
-		return err
-	}
-	own, change, err := plannedChange(d, p)
-	if err != nil {
-		return err
-	}
-	return store(d, p, tagcore.AfterFailure(*prior, change.All), own)
+// onlyRecords reports an update of nothing but create-only tags, which the cloud has already.
+func (a attachment) onlyRecords(d *schema.ResourceData, meta any) (only bool) {
+	// After a panic the resource's own Update runs, and its hooks report the cause.
+	_ = safe.Do("sdktags.Attach", func() {
+		p, err := open(d, a.policy(meta))
+		if err != nil || !p.CreateOnly {
+			return
+		}
+		only = d.HasChange(p.Attribute()) && !d.HasChangesExcept(p.Attribute(), p.AllAttribute())
+	})
+	return only
 }
 
 //nolint:staticcheck // Providers still use State.

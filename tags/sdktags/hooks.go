@@ -30,8 +30,10 @@ func Configure(d *schema.ResourceData, opts ...tags.Option) (policy tags.Policy,
 }
 
 // Changes returns what Create or Update has to send to the cloud. It also sets
-// tags_all, which the plan may have left unknown. Without [Attach], an Update that
-// fails must call d.Partial(true).
+// tags_all, which the plan may have left unknown.
+//
+// If Update then fails, with or without d.Partial(true), a later apply can still remove
+// each tag that it was to add or to remove.
 func Changes(d *schema.ResourceData, p tags.Policy) (change tags.Change, err error) {
 	defer safe.Recover(&err, "sdktags.Changes")
 	if d == nil {
@@ -43,6 +45,9 @@ func Changes(d *schema.ResourceData, p tags.Policy) (change tags.Change, err err
 	}
 	_, c, err := plannedChange(d, core)
 	if err != nil {
+		return change, err
+	}
+	if err := beforeSending(d, core, c); err != nil {
 		return change, err
 	}
 	return tags.Change(c), set(d, core.AllAttribute(), forSet(core, c.All, tagcore.Layer{}))
@@ -64,20 +69,22 @@ func Set(d *schema.ResourceData, p tags.Policy, remote map[string]string) (err e
 	if err != nil {
 		return err
 	}
-	var own tagcore.Layer
-	var next tagcore.State
 	if d.GetRawPlan().IsNull() {
-		own, next, err = refreshed(d, core, remote)
-	} else {
-		var c tagcore.Change
-		own, c, err = plannedChange(d, core)
-		next.Tags, _ = own.Known()
-		next.All = c.All
+		own, next, err := refreshed(d, core, remote)
+		if err != nil {
+			return err
+		}
+		return store(d, core, next, own)
 	}
+	own, change, err := plannedChange(d, core)
 	if err != nil {
 		return err
 	}
-	return store(d, core, next, own)
+	if err := afterReadingBack(d, core, change, remote); err != nil {
+		return err
+	}
+	planned, _ := own.Known()
+	return store(d, core, tagcore.State{Tags: planned, All: change.All}, own)
 }
 
 // store sets both attributes. Where they are lists, they follow the order given.
@@ -119,7 +126,10 @@ func refreshed(d *schema.ResourceData, p *tagcore.Policy, remote map[string]stri
 		return own, next, err
 	}
 	next, _, err = p.Read(get, holdsOnlyID(d), remote)
-	return own, next, err
+	if err != nil {
+		return own, next, err
+	}
+	return own, next, reclaim(d, p, next, remote)
 }
 
 // stateWithoutRaw serves unit tests, whose configuration stands in for the state,

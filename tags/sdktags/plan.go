@@ -14,6 +14,7 @@ import (
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/sdkschema"
 	"github.com/tfsteady/tfsteady/internal/tagcore"
+	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
 )
 
@@ -47,8 +48,8 @@ func planner(policy func(meta any) tags.Policy, attached *tagcore.Policy) schema
 		if err != nil {
 			return err
 		}
-		if attached.Exclusive && !core.Exclusive && !core.Unknown {
-			return errors.New("tags.Exclusive() was given to sdktags.Attach, where it does nothing: give it to sdktags.Configure, or to the resource's Policy.With")
+		if err := checkOptions(attached, core); err != nil {
+			return err
 		}
 		if err := checkSensitive(d, core); err != nil {
 			return err
@@ -57,9 +58,23 @@ func planner(policy func(meta any) tags.Policy, attached *tagcore.Policy) schema
 	}
 }
 
+// checkOptions refuses an option that only Attach was given. Changes and Set get the policy
+// from their caller, and would never hear of it.
+func checkOptions(attached, policy *tagcore.Policy) error {
+	if policy.Unknown {
+		return nil
+	}
+	for _, option := range attached.Given {
+		if !slices.Contains(policy.Given, option) {
+			return fmt.Errorf("tags.%s() was given to sdktags.Attach, where it does nothing: give it to sdktags.Configure, or to the resource's Policy.With", option.Name)
+		}
+	}
+	return nil
+}
+
 func isNil(meta any) bool {
 	v := reflect.ValueOf(meta)
-	return meta == nil || v.Kind() == reflect.Pointer && v.IsNil()
+	return meta == nil || (v.Kind() == reflect.Pointer && v.IsNil())
 }
 
 // planUnconfigured leaves tags_all open if the resource changes anyway, since the
@@ -70,8 +85,19 @@ func planUnconfigured(d *schema.ResourceDiff, attached *tagcore.Policy) error {
 		return err
 	}
 	all := attributes[attached.AllAttribute()]
-	if all == nil || all.ForceNew || !all.Computed || d.GetRawPlan().IsNull() {
+	if all == nil || !all.Computed || d.GetRawPlan().IsNull() {
 		return nil
+	}
+	if all.ForceNew && d.Id() == "" {
+		return nil
+	}
+	if all.ForceNew {
+		// No default counts for a create-only resource that exists.
+		p, err := open(d, taghook.Wrap(attached))
+		if err != nil {
+			return err
+		}
+		return planAll(d, p)
 	}
 	isChange := func(key string) bool { return !attributes.WriteOnly(key) }
 	if !slices.ContainsFunc(d.GetChangedKeysPrefix(""), isChange) {
@@ -119,7 +145,7 @@ func planAll(d *schema.ResourceDiff, p *tagcore.Policy) error {
 	case createdAlready && p.Edits(stored, own):
 		err = replace(d, p)
 	case createdAlready:
-		err = errors.Join(sdkschema.Clear(d, p.Attribute()), d.Clear(all))
+		err = errors.Join(keepOrRecord(d, p, stored, own), d.Clear(all))
 	case prior != nil && plan.Unchanged():
 		err = d.Clear(all)
 	case !plan.Whole() || cannotBePlanned(p, stored, plan):
@@ -131,6 +157,26 @@ func planAll(d *schema.ResourceDiff, p *tagcore.Policy) error {
 		return fmt.Errorf("attribute %q must be Computed, as sdktags.AllAttribute() is: %w", all, err)
 	}
 	return nil
+}
+
+// keepOrRecord plans create-only tags that are not edited: no change, or the one
+// update that records them.
+func keepOrRecord(d *schema.ResourceDiff, p *tagcore.Policy, stored tagcore.State, own tagcore.Layer) error {
+	attributes, err := sdkschema.Of(d)
+	if err != nil {
+		return err
+	}
+	if !p.Unrecorded(stored, own) {
+		return sdkschema.Clear(d, p.Attribute())
+	}
+	if !attributes[p.Attribute()].ForceNew {
+		return nil // the SDK has planned that update
+	}
+	if !attributes.Updatable() {
+		return sdkschema.Clear(d, p.Attribute()) // only Attach can add the Update that it takes
+	}
+	configured, _ := own.Known()
+	return sdkschema.SetInPlace(d, p.Attribute(), forSet(p, configured, own))
 }
 
 // replace forces a replacement through tags_all. ForceNew on tags is not enough:
