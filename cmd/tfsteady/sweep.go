@@ -14,7 +14,6 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/internal/printable"
-	"github.com/tfsteady/tfsteady/internal/sweep"
 )
 
 func (t terminal) sweep(args []string) int {
@@ -70,10 +69,6 @@ func (t terminal) printReport(report *plantest.Report, flags *sweepFlags) int {
 }
 
 func (t terminal) failSweep(err error) int {
-	var noMatch *sweep.NoMatch
-	if errors.As(err, &noMatch) && len(noMatch.Nearest) > 0 {
-		return t.fail(fmt.Errorf("-resources: no resource type matches %q; the nearest are %s", noMatch.Pattern, strings.Join(noMatch.Nearest, ", ")))
-	}
 	// A provider's last words may have several lines.
 	text := withFlags(strings.TrimPrefix(err.Error(), "plantest: "))
 	_, _ = fmt.Fprintln(t.err, "tfsteady:", printable.Block(text)) // there is nowhere left to report to

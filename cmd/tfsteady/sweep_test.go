@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
-	"github.com/tfsteady/tfsteady/internal/client/binary"
 	"github.com/tfsteady/tfsteady/internal/testing/unruly"
 )
 
@@ -83,7 +82,7 @@ func TestSweepFromFiles(t *testing.T) {
 	broken := write(t, "broken.tf", "{")
 	state := write(t, "terraform.tfstate", `{"version": 4, "resources": [
 		{"mode": "managed", "type": "other_thing", "provider": "provider[\"example.test/a/other\"]", "instances": [{"attributes": {}}]},
-		{"mode": "managed", "type": "unruly_sound", "provider": "provider[\"example.test/a/`+binary.ProviderName(os.Args[0])+`\"]",
+		{"mode": "managed", "type": "unruly_sound", "provider": "provider[\"example.test/a/`+filepath.Base(os.Args[0])+`\"]",
 			"instances": [{"schema_version": 5, "attributes": {"id": "1"}}]}]}`)
 	sweepUnruly("-resources", "unruly_sound", "-configs", filepath.Dir(broken), "-state", state, "-example", "name=n").
 		want(t, exitNone, "could not use broken.tf:1,1", "state 1 of -state cannot be read: the state has schema version 5")

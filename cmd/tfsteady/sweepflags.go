@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
-	"github.com/tfsteady/tfsteady/internal/client/binary"
-	"github.com/tfsteady/tfsteady/internal/config"
 	"github.com/tfsteady/tfsteady/internal/textfile"
 )
 
@@ -26,6 +23,8 @@ type sweepFlags struct {
 	providerConfig, configs, baseline  string
 	states, env                        []string
 }
+
+const maxProviderConfig = 1 << 20
 
 // maxWorkers is the default's limit, since each worker may hold a gigabyte.
 const maxWorkers = 4
@@ -120,13 +119,9 @@ func (f *sweepFlags) binaryOptions() []plantest.Option {
 func (f *sweepFlags) options() (opts plantest.SweepOptions, err error) {
 	opts = f.opts
 	if f.providerConfig != "" {
-		opts.ProviderConfig, err = textfile.ReadFile(f.providerConfig, config.MaxBytes)
+		opts.ProviderConfig, err = textfile.ReadFile(f.providerConfig, maxProviderConfig)
 		if err != nil {
 			return opts, fmt.Errorf("-provider-config: %w", err)
-		}
-		// Here an error can name the file.
-		if _, err := config.Syntax(opts.ProviderConfig, f.providerConfig); err != nil {
-			return opts, err
 		}
 		if strings.TrimSpace(opts.ProviderConfig) == "" {
 			return opts, fmt.Errorf("-provider-config: %s is empty", f.providerConfig)
@@ -140,8 +135,12 @@ func (f *sweepFlags) options() (opts plantest.SweepOptions, err error) {
 	}
 	opts.States = map[string][]plantest.State{}
 	for _, name := range f.states {
-		if err := readState(name, f.binary, opts.States); err != nil {
+		states, err := plantest.ReadStates(name, f.binary)
+		if err != nil {
 			return opts, fmt.Errorf("-state: %w", err)
+		}
+		for resourceType, objects := range states {
+			opts.States[resourceType] = append(opts.States[resourceType], objects...)
 		}
 	}
 	opts.Baseline, err = f.readBaseline()
@@ -161,47 +160,4 @@ func (f *sweepFlags) readBaseline() (*plantest.Baseline, error) {
 		return nil, fmt.Errorf("-baseline: there is no %s: -update-baseline writes it", f.baseline)
 	}
 	return baseline, err
-}
-
-const maxState = 256 << 20
-
-// stateFile is the part of terraform.tfstate that a sweep uses.
-type stateFile struct {
-	Version   int
-	Resources []struct {
-		Mode, Type, Provider string
-		Instances            []struct {
-			SchemaVersion int64 `json:"schema_version"`
-			Attributes    json.RawMessage
-		}
-	}
-}
-
-// readState adds the objects of the provider that the binary's name gives. A state may hold others too.
-func readState(name, executable string, states map[string][]plantest.State) error {
-	text, err := textfile.ReadFile(name, maxState)
-	if err != nil {
-		return err
-	}
-	var file stateFile
-	if err := json.Unmarshal([]byte(text), &file); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	if file.Version != 4 {
-		return fmt.Errorf("%s is no state of version 4, such as terraform state pull prints", name)
-	}
-	provider, found := binary.ProviderName(executable), 0
-	for _, r := range file.Resources {
-		if r.Mode != "managed" || !strings.Contains(r.Provider, "/"+provider+`"]`) {
-			continue
-		}
-		for _, instance := range r.Instances {
-			found++
-			states[r.Type] = append(states[r.Type], plantest.State{JSON: string(instance.Attributes), Version: instance.SchemaVersion})
-		}
-	}
-	if found == 0 {
-		return fmt.Errorf("%s has no resource of a provider named %q, as the binary is", name, provider)
-	}
-	return nil
 }

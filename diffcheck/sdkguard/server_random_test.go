@@ -18,7 +18,6 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/diffcheck/sdkguard"
 	"github.com/tfsteady/tfsteady/hashing"
-	"github.com/tfsteady/tfsteady/internal/client"
 	_ "github.com/tfsteady/tfsteady/internal/testing/seeded"
 )
 
@@ -153,7 +152,6 @@ func cycle(ctx context.Context, server func() tfprotov5.ProviderServer, bodies .
 }
 
 func TestServerOnRandomSchemas(t *testing.T) {
-	defer client.Silence()()
 	var broken, mended int
 	rapid.Check(t, func(r *rapid.T) {
 		all := drawAttributes(r, 2)
