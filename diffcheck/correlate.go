@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsteady/tfsteady/internal/secretname"
+	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 

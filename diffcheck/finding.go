@@ -9,7 +9,7 @@
 // levels deep.
 package diffcheck
 
-import "github.com/tfsteady/tfsteady/internal/secretname"
+import "github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
 
 // Check names the comparison that failed. The list may grow.
 type Check string

@@ -4,8 +4,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsteady/tfsteady/diffcheck/internal/emptyblock"
 	"github.com/tfsteady/tfsteady/internal/ctybuild"
-	"github.com/tfsteady/tfsteady/internal/ctybuild/emptyblock"
 	"github.com/tfsteady/tfsteady/internal/safe"
 )
 

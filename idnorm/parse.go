@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfsteady/tfsteady/internal/paste"
+	"github.com/tfsteady/tfsteady/idnorm/internal/paste"
 	"github.com/tfsteady/tfsteady/internal/safe"
 )
 

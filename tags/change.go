@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfsteady/tfsteady/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
 )
 
 // Change is what to send to the cloud. Set and Remove never name the same tag,

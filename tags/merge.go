@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfsteady/tfsteady/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
 )
 
 // Merge returns the resource's tags laid over the defaults, as a map of strings

@@ -7,7 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfsteady/tfsteady/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
 )
 
 // An Option adjusts a [Policy]. The schema functions of sdktags and fwtags take

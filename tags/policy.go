@@ -6,7 +6,7 @@
 // hook it into each SDK; for tags of another shape, call its methods yourself.
 package tags
 
-import "github.com/tfsteady/tfsteady/internal/tagcore"
+import "github.com/tfsteady/tfsteady/tags/internal/tagcore"
 
 // Policy holds defaults, ignore rules, cloud rules and attribute names. It is
 // immutable and safe for concurrent use. The zero value has no defaults or rules

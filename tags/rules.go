@@ -9,7 +9,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/tfsteady/tfsteady/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
 )
 
 // Rules are a cloud's limits on tags. A zero field sets no limit. Services differ

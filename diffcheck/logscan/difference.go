@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/secretname"
+	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/secretname"
+	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 

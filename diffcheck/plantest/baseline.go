@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsteady/tfsteady/internal/baseline"
-	"github.com/tfsteady/tfsteady/internal/config"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/internal/textfile"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/apply"
-	"github.com/tfsteady/tfsteady/internal/config"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 )
 
 func wantsEachUnknown(p Provider, steps []Step) bool {

@@ -19,8 +19,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/tfsteady/tfsteady/internal/client"
-	"github.com/tfsteady/tfsteady/internal/client/binary"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client/binary"
 )
 
 // Provider is a provider under test. It may be shared by parallel tests.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsteady/tfsteady/internal/config"
-	"github.com/tfsteady/tfsteady/internal/redact"
-	"github.com/tfsteady/tfsteady/internal/tfschema"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 )
 
 // reproduction writes out steps that are redacted already.

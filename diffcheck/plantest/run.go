@@ -10,10 +10,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/apply"
-	"github.com/tfsteady/tfsteady/internal/client"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 	"github.com/tfsteady/tfsteady/internal/printable"
-	"github.com/tfsteady/tfsteady/internal/tfschema"
 )
 
 // A Step is one terraform apply: it validates, upgrades and refreshes the state,

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tfsteady/tfsteady/internal/client/binary"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client/binary"
 	"github.com/tfsteady/tfsteady/internal/textfile"
 )
 

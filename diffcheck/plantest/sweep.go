@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/tfsteady/tfsteady/internal/client"
-	"github.com/tfsteady/tfsteady/internal/sweep"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/sweep"
 )
 
 // SweepOptions adjust a sweep. The zero value sweeps everything, with seed 0.

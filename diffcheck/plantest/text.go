@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/baseline"
-	"github.com/tfsteady/tfsteady/internal/faults"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/faults"
 	"github.com/tfsteady/tfsteady/internal/printable"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/tfsteady/tfsteady/diffcheck/sdkguard/internal/sdkplan"
 	"github.com/tfsteady/tfsteady/internal/safe"
-	"github.com/tfsteady/tfsteady/internal/sdkplan"
 )
 
 // Server serves p, and mends the inconsistent plans that are SDKv2's own:

@@ -11,9 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/hashing"
+	"github.com/tfsteady/tfsteady/internal/guess"
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/sdkvalue"
-	"github.com/tfsteady/tfsteady/internal/sweep/guess"
 )
 
 // maxDepth is how many blocks deep optional collections are filled.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/tfsteady/tfsteady/internal/guess"
 	"github.com/tfsteady/tfsteady/internal/safe"
-	"github.com/tfsteady/tfsteady/internal/sweep/guess"
 )
 
 // stateFuncs returns a problem for each StateFunc that moves an element to another hash.

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/idnorm"
-	"github.com/tfsteady/tfsteady/internal/paste"
+	"github.com/tfsteady/tfsteady/idnorm/internal/paste"
 	"github.com/tfsteady/tfsteady/internal/safe"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tfsteady/tfsteady/internal/fwplan"
 	"github.com/tfsteady/tfsteady/internal/safe"
-	"github.com/tfsteady/tfsteady/internal/tagcore"
 	"github.com/tfsteady/tfsteady/internal/tfvalue"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
 )
 
 // replaceOnEdit is the plan modifier of a create-only tags attribute. It runs before

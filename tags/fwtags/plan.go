@@ -10,9 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/tfsteady/tfsteady/internal/fwplan"
-	"github.com/tfsteady/tfsteady/internal/tagcore"
-	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/taghook"
 )
 
 // ModifyPlan plans tags_all and checks the merged tags against the policy. Call

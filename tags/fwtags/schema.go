@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/tfsteady/tfsteady/internal/tagcore"
-	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/taghook"
 )
 
 // DefaultsBlock returns the provider's default_tags block. It equals that of

@@ -13,10 +13,10 @@ import (
 	"github.com/tfsteady/tfsteady/internal/convert"
 	"github.com/tfsteady/tfsteady/internal/fwplan"
 	"github.com/tfsteady/tfsteady/internal/safe"
-	"github.com/tfsteady/tfsteady/internal/tagcore"
-	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/internal/tfvalue"
 	"github.com/tfsteady/tfsteady/tags"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/taghook"
 )
 
 const hooks = "fwtags"

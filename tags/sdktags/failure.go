@@ -5,7 +5,7 @@ import (
 
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/sdkschema"
-	"github.com/tfsteady/tfsteady/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
 )
 
 // After a failed Update the SDK stores the planned tags, or under d.Partial(true) the prior

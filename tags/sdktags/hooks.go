@@ -9,9 +9,9 @@ import (
 
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/sdkvalue"
-	"github.com/tfsteady/tfsteady/internal/tagcore"
-	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/taghook"
 )
 
 // Configure returns the provider's policy: the options, and what its

@@ -13,9 +13,9 @@ import (
 
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/sdkschema"
-	"github.com/tfsteady/tfsteady/internal/tagcore"
-	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/taghook"
 )
 
 // CustomizeDiff plans tags_all and checks the merged tags against the policy,

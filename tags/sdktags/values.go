@@ -11,9 +11,9 @@ import (
 	"github.com/tfsteady/tfsteady/internal/convert"
 	"github.com/tfsteady/tfsteady/internal/sdkschema"
 	"github.com/tfsteady/tfsteady/internal/sdkvalue"
-	"github.com/tfsteady/tfsteady/internal/tagcore"
-	"github.com/tfsteady/tfsteady/internal/taghook"
 	"github.com/tfsteady/tfsteady/tags"
+	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
+	"github.com/tfsteady/tfsteady/tags/internal/taghook"
 )
 
 const hooks = "sdktags"

@@ -1,0 +1,178 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
+)
+
+// A search is one pass over one resource, from one base.
+type search struct {
+	asker     *asker
+	generator *generator
+	trials    trials
+	best      bestFailures
+
+	base       *draft.Draft
+	baseCrash  *client.Crash
+	subjects   map[*draft.Shape]*subject
+	companions []*subject
+	refused    []*draft.Shape
+	reached    map[*draft.Shape]bool // the slots that have had a first look
+	tried      map[probeKey]bool
+}
+
+type probeKey struct {
+	from            *prior
+	atPlan, atApply string
+}
+
+func newSearch(g *generator) *search {
+	return &search{
+		asker:     g.asker,
+		generator: g,
+		trials:    trials{asker: g.asker, priors: &priors{generator: g, made: map[priorKey]*prior{}}},
+		best:      bestFailures{},
+		subjects:  map[*draft.Shape]*subject{},
+		reached:   map[*draft.Shape]bool{},
+		tried:     map[probeKey]bool{},
+	}
+}
+
+// Each death for want of meta costs a restart, and tells nothing new.
+const (
+	maxMetaCrashes          = 12
+	maxMetaCrashesUnplanned = 4 // while no plan has succeeded
+)
+
+func (s *search) isOver() bool {
+	crashes := s.asker.meta.count
+	return s.asker.stop != nil || crashes >= maxMetaCrashes || !s.asker.planned && crashes >= maxMetaCrashesUnplanned
+}
+
+// try runs a probe once, and keeps its failures.
+func (s *search) try(p probe) {
+	if s.isOver() || !p.after.Sound() {
+		return
+	}
+	from, possible := s.trials.priors.of(p)
+	key := probeKey{from: from, atPlan: p.after.AtPlan().Key(), atApply: p.after.AtApply().Key()}
+	if !possible || s.tried[key] {
+		return
+	}
+	s.tried[key] = true
+	failures := s.trials.run(p)
+	for _, f := range failures {
+		s.best.consider(f, s.trials)
+	}
+	// A plan that has gone wrong beside a companion may well be empty without it.
+	hasFailed := slices.ContainsFunc(failures, func(f failure) bool { return f.finding.Check == diffcheck.CheckFinalPlan })
+	if p.alone != nil && (hasFailed || s.keepsPriorForUnknown(p, from)) {
+		alone := *p.alone
+		alone.reading = p.reading
+		s.try(alone)
+	}
+}
+
+func (s *search) tryAll(probes []probe) {
+	for _, p := range probes {
+		s.try(p)
+	}
+}
+
+// keepsPriorForUnknown reports whether the first plan keeps the prior value in place of the
+// unknown, so that the update may be skipped once its companion is gone.
+func (s *search) keepsPriorForUnknown(p probe, from *prior) bool {
+	first, err := s.asker.decide(s.asker.servers.planning, from, p.after.AtPlan())
+	if err != nil || first.Action != diffcheck.Update {
+		return false
+	}
+	return !slices.ContainsFunc(p.after.Unknowns(), func(at draft.Place) bool {
+		return !first.InPlace.GetAttr(at[0]).IsWhollyKnown()
+	})
+}
+
+// findBase repairs start. Its error says why the resource cannot be covered from there.
+func (s *search) findBase(start *draft.Draft) error {
+	base, err := s.generator.repair(start, nil)
+	s.base = base
+	var crash *client.Crash
+	if errors.As(err, &crash) {
+		// Some other configuration may still plan.
+		s.asker.meta.seeBase(crash)
+		s.baseCrash = crash
+		s.try(probe{after: base})
+		return nil
+	}
+	if err != nil {
+		return s.explainNoBase(err)
+	}
+	s.try(probe{after: base})
+	created, _ := s.asker.accepts(base) // it has just passed
+	s.generator.defaults = created.Planned.Value
+	s.repeat(probe{after: base}, 2, "")
+	return nil
+}
+
+func (s *search) explainNoBase(err error) error {
+	var refusal *client.Refusal
+	switch {
+	case errors.Is(err, errBudget):
+		return errors.New("the budget was spent before it accepted a configuration: raise SweepOptions.Budget")
+	case !errors.As(err, &refusal):
+		return err
+	case !refusal.InValidation():
+		return fmt.Errorf("found no configuration that it plans; give SweepOptions.Examples or ProviderConfig for: %w", err)
+	}
+	key := ""
+	if _, shape := locate(s.base, refusal.Diagnostics[0].Path); shape.Path() != "" {
+		key = fmt.Sprintf("[%q]", s.asker.schema.Name+"."+shape.Path())
+	}
+	return fmt.Errorf("found no configuration that it accepts; give SweepOptions.Examples%s. The last refusal: %w", key, err)
+}
+
+// systematic gives each slot its most telling probes before any gets the rest, so that
+// the budget goes to untried attributes first.
+func (s *search) systematic(slots []*draft.Shape) ([]*subject, reach) {
+	s.byBranch(slots)
+	s.findCompanions()
+	subjects := s.firstLook(slots)
+	for _, sub := range subjects {
+		if !s.isOver() {
+			s.findUnstable(sub)
+			s.tryAll(sub.furtherCreates())
+			s.tryAll(s.furtherUpdates(sub))
+		}
+	}
+	return subjects, reach{slots: len(slots), reached: len(s.reached), complete: !s.isOver()}
+}
+
+func (s *search) firstLook(slots []*draft.Shape) (subjects []*subject) {
+	for _, slot := range slots {
+		if s.isOver() {
+			break
+		}
+		if sub := s.subject(slot); sub != nil {
+			subjects = append(subjects, sub)
+			s.tryAll(sub.firstCreates())
+			s.tryAll(s.firstUpdates(sub))
+		}
+		if !s.isOver() {
+			s.reached[slot] = true
+		}
+	}
+	return subjects
+}
+
+// combinations spends what is left of the budget on several slots at once.
+func (s *search) combinations(subjects []*subject, random *rand.Rand) {
+	if len(subjects) > 1 && !s.isOver() {
+		s.allSet(subjects)
+		s.randomPairs(subjects, random)
+	}
+}
