@@ -5,7 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/diffcheck/internal/emptyblock"
-	"github.com/tfsteady/tfsteady/internal/ctybuild"
+	"github.com/tfsteady/tfsteady/internal/convert"
 	"github.com/tfsteady/tfsteady/internal/safe"
 )
 
@@ -130,13 +130,13 @@ func merge(m *member, prior, config *value) cty.Value {
 // rebuilt returns a collection of v's kind with other members.
 func (v *value) rebuilt(members []cty.Value) cty.Value {
 	if v.keys == nil {
-		return ctybuild.Sequence(v.Type(), members)
+		return convert.Sequence(v.Type(), members)
 	}
 	entries := make(map[string]cty.Value, len(v.keys))
 	for i, k := range v.keys {
 		entries[k] = members[i]
 	}
-	return ctybuild.Keyed(v.Type(), entries)
+	return convert.Keyed(v.Type(), entries)
 }
 
 // setMatcher hands each configured element the first unused prior one that could

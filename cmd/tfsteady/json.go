@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // jsonPrinter streams, since a debug log may hold millions of findings. Its
@@ -31,7 +31,7 @@ func (p *jsonPrinter) add(f diffcheck.Finding) {
 		diffcheck.Finding
 		Advice diffcheck.Advice `json:"advice"`
 	}{Finding: f, Advice: f.Advice()})
-	_, _ = p.out.WriteString(separator + printable.JSON(line.String()))
+	_, _ = p.out.WriteString(separator + text.JSON(line.String()))
 }
 
 func (p *jsonPrinter) headingOnly(input string) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 const usage = `Usage:
@@ -78,7 +78,7 @@ func takesColour(out *os.File) bool {
 }
 
 func (t terminal) fail(err error) int {
-	_, _ = fmt.Fprintln(t.err, "tfsteady:", printable.Line(err.Error())) // there is nowhere left to report to
+	_, _ = fmt.Fprintln(t.err, "tfsteady:", text.Line(err.Error())) // there is nowhere left to report to
 	return exitError
 }
 

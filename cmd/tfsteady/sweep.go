@@ -13,7 +13,7 @@ import (
 	"syscall"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
-	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 func (t terminal) sweep(args []string) int {
@@ -65,13 +65,13 @@ func (t terminal) printReport(report *plantest.Report, flags *sweepFlags) int {
 	if err != nil {
 		return t.fail(err)
 	}
-	return t.print(printable.JSON(string(data)) + "\n")
+	return t.print(text.JSON(string(data)) + "\n")
 }
 
 func (t terminal) failSweep(err error) int {
 	// A provider's last words may have several lines.
-	text := withFlags(strings.TrimPrefix(err.Error(), "plantest: "))
-	_, _ = fmt.Fprintln(t.err, "tfsteady:", printable.Block(text)) // there is nowhere left to report to
+	content := withFlags(strings.TrimPrefix(err.Error(), "plantest: "))
+	_, _ = fmt.Fprintln(t.err, "tfsteady:", text.Block(content)) // there is nowhere left to report to
 	return exitError
 }
 
@@ -84,7 +84,7 @@ func (t terminal) updateBaseline(flags *sweepFlags, report *plantest.Report) int
 	if err := os.WriteFile(flags.baseline, []byte(current.Updated(report).String()), 0o666); err != nil {
 		return t.fail(err)
 	}
-	_, _ = fmt.Fprintln(t.err, printable.Line(flags.baseline), "now accepts what was found") // only a courtesy
+	_, _ = fmt.Fprintln(t.err, text.Line(flags.baseline), "now accepts what was found") // only a courtesy
 	return exitNone
 }
 

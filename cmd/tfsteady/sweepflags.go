@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
-	"github.com/tfsteady/tfsteady/internal/textfile"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // sweepFlags has the options that are plain values, and the names of the files behind the others.
@@ -119,7 +119,7 @@ func (f *sweepFlags) binaryOptions() []plantest.Option {
 func (f *sweepFlags) options() (opts plantest.SweepOptions, err error) {
 	opts = f.opts
 	if f.providerConfig != "" {
-		opts.ProviderConfig, err = textfile.ReadFile(f.providerConfig, maxProviderConfig)
+		opts.ProviderConfig, err = text.ReadFile(f.providerConfig, maxProviderConfig)
 		if err != nil {
 			return opts, fmt.Errorf("-provider-config: %w", err)
 		}

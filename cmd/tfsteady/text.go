@@ -9,7 +9,7 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // textPrinter shows each fault once. Its writer keeps the first error for Flush.
@@ -38,7 +38,7 @@ var parties = map[diffcheck.Fault]string{
 }
 
 func headingNote(input string) string {
-	return printable.Line(input) + " has only the heading of an error. The rest of the error is needed, up to \"This is a bug in the provider\".\n"
+	return text.Line(input) + " has only the heading of an error. The rest of the error is needed, up to \"This is a bug in the provider\".\n"
 }
 
 func (p *textPrinter) headingOnly(input string) { p.notes = append(p.notes, headingNote(input)) }
@@ -83,14 +83,14 @@ func (p *textPrinter) show(g *group) {
 	if g.count > 1 {
 		title += fmt.Sprintf(" (%d times)", g.count)
 	}
-	p.write(p.styled("1;31", printable.Line(title)) + "\n")
+	p.write(p.styled("1;31", text.Line(title)) + "\n")
 	p.field("Also", some(g.addresses, examples)[1:]...)
 	p.field("Path", some(g.paths, examples)...)
 	p.field("Message", some(g.messages, examples)...)
 	p.field("Detail", some(g.detail, detailLines)...)
 	p.field("Effects", some(g.effects, examples)...)
 	advice := g.Advice()
-	cause := "The text does not settle it. " + advice.Explanation
+	cause := "The content does not settle it. " + advice.Explanation
 	if g.Cause != "" {
 		cause = string(g.Cause) + ". " + advice.Explanation
 	} else if g.Fault != "" || g.Drift {
@@ -108,7 +108,7 @@ func (p *textPrinter) show(g *group) {
 	p.prose("Users", advice.Workaround)
 	p.prose("Authors", advice.Remedy)
 	if g.Truncated {
-		p.prose("Note", "The report is cut off; the whole text may say more.")
+		p.prose("Note", "The report is cut off; the whole content may say more.")
 	}
 	p.write("\n")
 }
@@ -127,7 +127,7 @@ func (p *textPrinter) prose(label, text string) {
 func (p *textPrinter) field(label string, lines ...string) {
 	for _, line := range lines {
 		if line != "" {
-			p.write("  " + p.styled("1", fmt.Sprintf("%-9s", label)) + printable.Line(line) + "\n")
+			p.write("  " + p.styled("1", fmt.Sprintf("%-9s", label)) + text.Line(line) + "\n")
 			label = ""
 		}
 	}

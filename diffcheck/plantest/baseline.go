@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
-	"github.com/tfsteady/tfsteady/internal/textfile"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // A Baseline is a set of accepted findings, so that a provider with old bugs can
@@ -37,11 +37,11 @@ func NewBaseline(reports ...*Report) *Baseline {
 // ReadBaseline reads a file that [Baseline.String] wrote. It may have blank lines,
 // and comments that start with #. The error names the file and the damaged line.
 func ReadBaseline(name string) (*Baseline, error) {
-	text, err := textfile.ReadFile(name, maxBaseline)
+	content, err := text.ReadFile(name, maxBaseline)
 	if err != nil {
 		return nil, fmt.Errorf("plantest: baseline: %w", err)
 	}
-	file, line, err := baseline.Parse(text)
+	file, line, err := baseline.Parse(content)
 	if err != nil {
 		return nil, fmt.Errorf("plantest: baseline %s:%d: %w", name, line, err)
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // A Finding is an inconsistency and the way to it. Its Address is TYPE.NAME, with the
@@ -120,7 +120,7 @@ func (r *Report) Err() error {
 	for _, s := range r.Skipped {
 		if s.counts() {
 			uncovered++
-			errs = append(errs, errors.New(printable.Line(s.Resource+": "+s.Reason)))
+			errs = append(errs, errors.New(text.Line(s.Resource+": "+s.Reason)))
 		}
 	}
 	if uncovered > 0 {

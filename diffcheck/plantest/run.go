@@ -13,7 +13,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
-	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // A Step is one terraform apply: it validates, upgrades and refreshes the state,
@@ -94,7 +94,7 @@ func Test(t testing.TB, p Provider, steps ...Step) {
 		err = report.Err()
 	}
 	if err != nil {
-		t.Errorf("%s", printable.Block(err.Error()))
+		t.Errorf("%s", text.Block(err.Error()))
 	}
 }
 

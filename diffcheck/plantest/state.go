@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client/binary"
-	"github.com/tfsteady/tfsteady/internal/textfile"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 const maxState = 256 << 20
@@ -26,12 +26,12 @@ type stateFile struct {
 // ReadStates returns one provider's objects in a state file, by type.
 func ReadStates(name, executable string) (map[string][]State, error) {
 	states := map[string][]State{}
-	text, err := textfile.ReadFile(name, maxState)
+	content, err := text.ReadFile(name, maxState)
 	if err != nil {
 		return nil, err
 	}
 	var file stateFile
-	if err := json.Unmarshal([]byte(text), &file); err != nil {
+	if err := json.Unmarshal([]byte(content), &file); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if file.Version != 4 {

@@ -8,7 +8,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/faults"
-	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // Explain describes the finding for people, redacted: where and what, the cause,
@@ -92,7 +92,7 @@ func entriesOf(groups [][]Finding) (texts []string) {
 }
 
 func headline(f diffcheck.Finding) string {
-	return printable.Line(fmt.Sprintf("%s: %s: %s", f.Address, f.Check, f))
+	return text.Line(fmt.Sprintf("%s: %s: %s", f.Address, f.Check, f))
 }
 
 const indent = "          "
@@ -101,9 +101,9 @@ const indent = "          "
 func entry(group []Finding, steps string) string {
 	f := group[0]
 	var b strings.Builder
-	field := func(name, text string) {
-		if text != "" {
-			indented := strings.ReplaceAll(printable.Block(text), "\n", "\n"+indent)
+	field := func(name, content string) {
+		if content != "" {
+			indented := strings.ReplaceAll(text.Block(content), "\n", "\n"+indent)
 			fmt.Fprintf(&b, "\n  %-7s %s", name+":", strings.ReplaceAll(indented, indent+"\n", "\n"))
 		}
 	}
@@ -188,7 +188,7 @@ func conditions(group []Finding) string {
 
 func (r *Report) warningLines() (texts []string) {
 	for _, w := range r.Warnings {
-		texts = append(texts, printable.Block(fmt.Sprintf("%s: warning: %s", w.Address, w.Text)))
+		texts = append(texts, text.Block(fmt.Sprintf("%s: warning: %s", w.Address, w.Text)))
 	}
 	return texts
 }
@@ -197,7 +197,7 @@ func (r *Report) leftOut() string {
 	var lines []string
 	add := func(prefix string, items ...string) {
 		for _, item := range items {
-			lines = append(lines, printable.Line(prefix+item))
+			lines = append(lines, text.Line(prefix+item))
 		}
 	}
 	for _, s := range r.Skipped {

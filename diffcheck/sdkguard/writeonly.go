@@ -4,13 +4,13 @@ import (
 	hcty "github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/tfsteady/tfsteady/internal/sdkschema"
+	"github.com/tfsteady/tfsteady/internal/sdkvalue"
 )
 
 // schemaOf panics if the SDK hides the schema, which each guard reports as an error.
 // To go on without it would take a write-only value for a change.
-func schemaOf(d *schema.ResourceDiff) sdkschema.Attributes {
-	attributes, err := sdkschema.Of(d)
+func schemaOf(d *schema.ResourceDiff) sdkvalue.Attributes {
+	attributes, err := sdkvalue.SchemaOf(d)
 	if err != nil {
 		panic(err)
 	}
@@ -23,7 +23,7 @@ func storedConfig(d *schema.ResourceDiff) hcty.Value {
 	return withoutWriteOnly(d.GetRawConfig(), schemaOf(d))
 }
 
-func withoutWriteOnly(v hcty.Value, attributes sdkschema.Attributes) hcty.Value {
+func withoutWriteOnly(v hcty.Value, attributes sdkvalue.Attributes) hcty.Value {
 	if v.IsNull() || !v.IsKnown() || v.LengthInt() == 0 {
 		return v
 	}

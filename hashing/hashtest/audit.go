@@ -17,8 +17,8 @@ import (
 
 	"github.com/tfsteady/tfsteady/hashing"
 	"github.com/tfsteady/tfsteady/hashing/internal/probe"
-	"github.com/tfsteady/tfsteady/internal/printable"
 	"github.com/tfsteady/tfsteady/internal/safe"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // Kind is a kind of problem. The list may grow.
@@ -44,7 +44,7 @@ type Problem struct {
 
 // String returns the problem on one line.
 func (p Problem) String() string {
-	return printable.Line(strings.TrimPrefix(fmt.Sprintf("%s: %s: %s", join(p.Resource, p.Attribute), p.Kind, p.Detail), ": "))
+	return text.Line(strings.TrimPrefix(fmt.Sprintf("%s: %s: %s", join(p.Resource, p.Attribute), p.Kind, p.Detail), ": "))
 }
 
 // An Option adjusts a test.

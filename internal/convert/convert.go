@@ -10,8 +10,6 @@ import (
 	hcty "github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/tfsteady/tfsteady/internal/ctybuild"
 )
 
 // FromSDK converts one of SDKv2's raw values. The zero value becomes a null.
@@ -34,14 +32,14 @@ func FromSDK(v hcty.Value) cty.Value {
 			k, e := it.Element()
 			members[k.AsString()] = FromSDK(e)
 		}
-		return ctybuild.Keyed(typeFromSDK(ty), members)
+		return Keyed(typeFromSDK(ty), members)
 	}
 	members := make([]cty.Value, 0, v.LengthInt())
 	for it := v.ElementIterator(); it.Next(); {
 		_, e := it.Element()
 		members = append(members, FromSDK(e))
 	}
-	return ctybuild.Sequence(typeFromSDK(ty), members)
+	return Sequence(typeFromSDK(ty), members)
 }
 
 // typeFromSDK covers the types that an SDKv2 schema can have.
@@ -137,7 +135,7 @@ func fromFramework(v tftypes.Value, ty cty.Type) (cty.Value, error) {
 				return cty.NilVal, err
 			}
 		}
-		return ctybuild.Keyed(ty, out), err
+		return Keyed(ty, out), err
 	case ty.IsListType() || ty.IsSetType() || ty.IsTupleType():
 		var in []tftypes.Value
 		err := v.As(&in)
@@ -148,7 +146,7 @@ func fromFramework(v tftypes.Value, ty cty.Type) (cty.Value, error) {
 				return cty.NilVal, err
 			}
 		}
-		return ctybuild.Sequence(ty, out), err
+		return Sequence(ty, out), err
 	}
 	return cty.NilVal, fmt.Errorf("cannot convert a value of type %s", ty.FriendlyName())
 }

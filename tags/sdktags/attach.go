@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
-	"github.com/tfsteady/tfsteady/internal/sdkschema"
+	"github.com/tfsteady/tfsteady/internal/sdkvalue"
 	"github.com/tfsteady/tfsteady/tags"
 	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
 	"github.com/tfsteady/tfsteady/tags/internal/taghook"
@@ -135,7 +135,7 @@ func (a attachment) update(d *schema.ResourceData, meta any, own func() (failed 
 		return
 	}
 	if d != nil {
-		_ = sdkschema.SetPrivate(d, unsettledKey, nil) // where that fails, Changes has failed first
+		_ = sdkvalue.SetPrivate(d, unsettledKey, nil) // where that fails, Changes has failed first
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
-	"github.com/tfsteady/tfsteady/internal/sdkschema"
+	"github.com/tfsteady/tfsteady/internal/sdkvalue"
 	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
 )
 
@@ -34,7 +34,7 @@ func beforeSending(d *schema.ResourceData, p *tagcore.Policy, change tagcore.Cha
 	if err != nil || len(tags) == 0 {
 		return err
 	}
-	return sdkschema.SetPrivate(d, unsettledKey, tags)
+	return sdkvalue.SetPrivate(d, unsettledKey, tags)
 }
 
 // afterReadingBack forgets each removed tag that is gone, since somebody else may add it later.
@@ -49,12 +49,12 @@ func afterReadingBack(d *schema.ResourceData, p *tagcore.Policy, change tagcore.
 			delete(tags, key)
 		}
 	}
-	return sdkschema.SetPrivate(d, unsettledKey, tags)
+	return sdkvalue.SetPrivate(d, unsettledKey, tags)
 }
 
 // reclaim manages each unsettled tag that a refresh finds in the cloud, so that the plan can remove it.
 func reclaim(d *schema.ResourceData, p *tagcore.Policy, next tagcore.State, remote map[string]string) error {
-	noted, err := sdkschema.Private(d, unsettledKey)
+	noted, err := sdkvalue.Private(d, unsettledKey)
 	if len(noted) > 0 && p.TracksKeys() {
 		p.Manage(next, p.Present(noted, remote))
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
-	"github.com/tfsteady/tfsteady/internal/sdkschema"
+	"github.com/tfsteady/tfsteady/internal/sdkvalue"
 	"github.com/tfsteady/tfsteady/tags"
 	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
 	"github.com/tfsteady/tfsteady/tags/internal/taghook"
@@ -80,7 +80,7 @@ func isNil(meta any) bool {
 // planUnconfigured leaves tags_all open if the resource changes anyway, since the
 // provider may have a policy by the time of the apply.
 func planUnconfigured(d *schema.ResourceDiff, attached *tagcore.Policy) error {
-	attributes, err := sdkschema.Of(d)
+	attributes, err := sdkvalue.SchemaOf(d)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func planUnconfigured(d *schema.ResourceDiff, attached *tagcore.Policy) error {
 }
 
 func checkSensitive(d *schema.ResourceDiff, p *tagcore.Policy) error {
-	attributes, err := sdkschema.Of(d)
+	attributes, err := sdkvalue.SchemaOf(d)
 	if err != nil {
 		return err
 	}
@@ -162,21 +162,21 @@ func planAll(d *schema.ResourceDiff, p *tagcore.Policy) error {
 // keepOrRecord plans create-only tags that are not edited: no change, or the one
 // update that records them.
 func keepOrRecord(d *schema.ResourceDiff, p *tagcore.Policy, stored tagcore.State, own tagcore.Layer) error {
-	attributes, err := sdkschema.Of(d)
+	attributes, err := sdkvalue.SchemaOf(d)
 	if err != nil {
 		return err
 	}
 	if !p.Unrecorded(stored, own) {
-		return sdkschema.Clear(d, p.Attribute())
+		return sdkvalue.Clear(d, p.Attribute())
 	}
 	if !attributes[p.Attribute()].ForceNew {
 		return nil // the SDK has planned that update
 	}
 	if !attributes.Updatable() {
-		return sdkschema.Clear(d, p.Attribute()) // only Attach can add the Update that it takes
+		return sdkvalue.Clear(d, p.Attribute()) // only Attach can add the Update that it takes
 	}
 	configured, _ := own.Known()
-	return sdkschema.SetInPlace(d, p.Attribute(), forSet(p, configured, own))
+	return sdkvalue.SetInPlace(d, p.Attribute(), forSet(p, configured, own))
 }
 
 // replace forces a replacement through tags_all. ForceNew on tags is not enough:

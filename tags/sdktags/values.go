@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/internal/convert"
-	"github.com/tfsteady/tfsteady/internal/sdkschema"
 	"github.com/tfsteady/tfsteady/internal/sdkvalue"
 	"github.com/tfsteady/tfsteady/tags"
 	"github.com/tfsteady/tfsteady/tags/internal/tagcore"
@@ -22,7 +21,7 @@ var errNilData = errors.New("the ResourceData is nil")
 
 // data is what ResourceData and ResourceDiff have in common.
 type data interface {
-	sdkschema.Data
+	sdkvalue.Data
 
 	Id() string
 	Get(key string) any
@@ -36,7 +35,7 @@ func open[D data](d D, policy tags.Policy) (*tagcore.Policy, error) {
 	if !p.StringSet {
 		p.Storable = storable
 	}
-	attributes, err := sdkschema.Of(d)
+	attributes, err := sdkvalue.SchemaOf(d)
 	if err != nil {
 		return nil, err
 	}

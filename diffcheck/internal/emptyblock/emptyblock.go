@@ -5,7 +5,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfsteady/tfsteady/internal/ctybuild"
+	"github.com/tfsteady/tfsteady/internal/convert"
 )
 
 // Of returns that value for a block whose values have the type ty.
@@ -26,9 +26,9 @@ func Absent(nested *tfjson.SchemaBlockType, ty cty.Type) cty.Value {
 	case tfjson.SchemaNestingModeGroup:
 		return Of(nested.Block, ty)
 	case tfjson.SchemaNestingModeMap:
-		return ctybuild.Keyed(ty, nil)
+		return convert.Keyed(ty, nil)
 	case tfjson.SchemaNestingModeList, tfjson.SchemaNestingModeSet:
-		return ctybuild.Sequence(ty, nil)
+		return convert.Sequence(ty, nil)
 	}
 	return cty.NullVal(ty)
 }

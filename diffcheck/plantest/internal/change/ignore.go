@@ -5,7 +5,7 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
-	"github.com/tfsteady/tfsteady/internal/ctybuild"
+	"github.com/tfsteady/tfsteady/internal/convert"
 )
 
 // Ignored is a resource's ignore_changes.
@@ -67,7 +67,7 @@ func keepPrior(prior, v cty.Value, path cty.Path) cty.Value {
 	if name, isName := ctyutil.StepName(path[0]); isName {
 		entries := v.AsValueMap()
 		entries[name] = kept
-		return ctybuild.Keyed(v.Type(), entries)
+		return convert.Keyed(v.Type(), entries)
 	}
 	i := -1
 	return ctyutil.MapElements(v, func(e cty.Value) cty.Value {

@@ -8,7 +8,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfsteady/tfsteady/internal/ctybuild"
+	"github.com/tfsteady/tfsteady/internal/convert"
 )
 
 // An attribute that is a list or a set of objects may be written as blocks, as SDKv2's
@@ -86,5 +86,5 @@ func (e *blocksAsValue) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics)
 	if diags.HasErrors() || len(elements) == 0 {
 		return cty.NullVal(e.ty), diags
 	}
-	return ctybuild.Sequence(e.ty, elements), diags
+	return convert.Sequence(e.ty, elements), diags
 }

@@ -12,11 +12,11 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
+	ctyconvert "github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"github.com/tfsteady/tfsteady/internal/ctybuild"
+	"github.com/tfsteady/tfsteady/internal/convert"
 )
 
 // This file has the functions that no library has, or not as Terraform documents them.
@@ -159,7 +159,7 @@ var lookup = variadic(func(args []cty.Value) (cty.Value, error) {
 	case len(args) == 2:
 		return cty.NilVal, errors.New(diags[0].Detail)
 	case ty.IsMapType():
-		return convert.Convert(args[2], ty.ElementType())
+		return ctyconvert.Convert(args[2], ty.ElementType())
 	}
 	return args[2], nil
 })
@@ -224,7 +224,7 @@ var matchKeys = typed(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, 
 			matched = append(matched, values[i])
 		}
 	}
-	return ctybuild.Sequence(args[0].Type(), matched), nil
+	return convert.Sequence(args[0].Type(), matched), nil
 }, cty.List(cty.DynamicPseudoType), cty.List(cty.String), cty.List(cty.String))
 
 var stringLists = cty.Map(cty.List(cty.String))
@@ -241,7 +241,7 @@ var transpose = typed(stringLists, func(args []cty.Value) (cty.Value, error) {
 	for v, keys := range keysByValue {
 		lists[v] = cty.ListVal(keys)
 	}
-	return ctybuild.Keyed(stringLists, lists), nil
+	return convert.Keyed(stringLists, lists), nil
 }, stringLists)
 
 var timeCmp = typed(cty.Number, func(args []cty.Value) (cty.Value, error) {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
+	ctyconvert "github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/tfsteady/tfsteady/internal/ctybuild"
+	"github.com/tfsteady/tfsteady/internal/convert"
 )
 
 // Present reports whether v is neither null nor unknown.
@@ -22,7 +22,7 @@ func SurelyEqual(a, b cty.Value) bool { return a.RawEquals(b) && a.IsWhollyKnown
 
 // Text returns a primitive as a string, and "" for anything else.
 func Text(v cty.Value) string {
-	text, err := convert.Convert(v, cty.String)
+	text, err := ctyconvert.Convert(v, cty.String)
 	if err != nil || !Present(text) {
 		return ""
 	}
@@ -39,9 +39,9 @@ func Zero(ty cty.Type) cty.Value {
 	case ty == cty.Bool:
 		return cty.False
 	case ty.IsMapType():
-		return ctybuild.Keyed(ty, nil)
+		return convert.Keyed(ty, nil)
 	case ty.IsCollectionType():
-		return ctybuild.Sequence(ty, nil)
+		return convert.Sequence(ty, nil)
 	}
 	return cty.NullVal(ty)
 }
@@ -56,13 +56,13 @@ func MapElements(v cty.Value, f func(cty.Value) cty.Value) cty.Value {
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			entries[key] = f(entries[key])
 		}
-		return ctybuild.Keyed(v.Type(), entries)
+		return convert.Keyed(v.Type(), entries)
 	}
 	elements := v.AsValueSlice()
 	for i, element := range elements {
 		elements[i] = f(element)
 	}
-	return ctybuild.Sequence(v.Type(), elements)
+	return convert.Sequence(v.Type(), elements)
 }
 
 // At follows a path as HCL does, to which an attribute and a map's key are alike.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfsteady/tfsteady/internal/ctybuild"
+	"github.com/tfsteady/tfsteady/internal/convert"
 )
 
 // A Config is a draft as one of the two plans sees it.
@@ -114,9 +114,9 @@ func (c Config) Value() cty.Value {
 		ty = cty.DynamicPseudoType // it is held as a tuple or an object
 	}
 	if s.Kind == Object || s.Kind == Map {
-		return ctybuild.Keyed(ty, parts)
+		return convert.Keyed(ty, parts)
 	}
-	return ctybuild.Sequence(ty, elements)
+	return convert.Sequence(ty, elements)
 }
 
 func (d *Draft) unknownValue() cty.Value {

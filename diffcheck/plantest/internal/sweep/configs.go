@@ -10,7 +10,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
-	"github.com/tfsteady/tfsteady/internal/textfile"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // readConfigs returns the resource blocks of every .tf file, by type, and the files that do not parse.
@@ -55,11 +55,11 @@ func readConfig(files fs.FS, name string) (*hclsyntax.Body, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	text, err := textfile.Read(file, config.MaxBytes)
+	content, err := text.Read(file, config.MaxBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return config.Syntax(text, name)
+	return config.Syntax(content, name)
 }
 
 // noteMarked takes in what sensitive() marks, since a draft keeps no marks.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tfsteady/tfsteady/internal/printable"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // progress writes a line for each resource that a round has finished.
@@ -47,5 +47,5 @@ func (p *progress) finished(r Result) {
 		left := time.Since(p.started) / time.Duration(p.done) * time.Duration(p.total-p.done)
 		line += fmt.Sprintf("; about %s left", left.Round(time.Second))
 	}
-	_, _ = fmt.Fprintln(p.opts.Progress, printable.Line(line)) // progress is a courtesy
+	_, _ = fmt.Fprintln(p.opts.Progress, text.Line(line)) // progress is a courtesy
 }

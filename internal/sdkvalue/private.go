@@ -1,4 +1,4 @@
-package sdkschema
+package sdkvalue
 
 import (
 	"errors"

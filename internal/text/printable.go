@@ -1,5 +1,8 @@
-// Package printable keeps other people's text from acting on a terminal.
-package printable
+// Package text reads users' files as editors and shells save them, and keeps their text
+// from acting on a terminal.
+//
+//	text.Line("a\x1b[2J") // `a\x1b[2J`, with a backslash in place of the escape
+package text
 
 import (
 	"fmt"

@@ -1,9 +1,4 @@
-// Package sdkschema finds the schema of the resource that a hook was called for.
-//
-// SDKv2 has no method for that, and its raw values do not say which attributes are
-// write-only, sensitive or ForceNew. So this package reads an unexported field. CI
-// tests it on the oldest and the newest SDK.
-package sdkschema
+package sdkvalue
 
 import (
 	"errors"
@@ -13,6 +8,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 )
 
+// SDKv2 has no method for the schema of the resource that a hook was called for, and its
+// raw values do not say which attributes are write-only, sensitive or ForceNew. So this
+// file reads an unexported field. CI tests it on the oldest and the newest SDK.
+
 // Attributes is the schema of a resource or a block.
 type Attributes map[string]*schema.Schema
 
@@ -21,9 +20,9 @@ type Data interface {
 	*schema.ResourceDiff | *schema.ResourceData
 }
 
-// Of returns the schema behind d. That of a ResourceDiff is a copy made for one
+// SchemaOf returns the schema behind d. That of a ResourceDiff is a copy made for one
 // plan, and may be edited. That of a ResourceData is shared, and must not be.
-func Of[D Data](d D) (Attributes, error) {
+func SchemaOf[D Data](d D) (Attributes, error) {
 	field := reflect.ValueOf(d).Elem().FieldByName("schema")
 	if !field.IsValid() || field.Type() != reflect.TypeFor[map[string]*schema.Schema]() {
 		return nil, errors.New("this release of terraform-plugin-sdk keeps a resource's schema where tfsteady cannot find it: upgrade tfsteady")
@@ -52,7 +51,7 @@ func (attributes Attributes) WriteOnly(key string) bool {
 // Clear drops the planned change of a top-level attribute. ResourceDiff.Clear does
 // that only for one that is Computed.
 func Clear(d *schema.ResourceDiff, name string) error {
-	attributes, err := Of(d)
+	attributes, err := SchemaOf(d)
 	if err != nil {
 		return err
 	}
@@ -65,7 +64,7 @@ func Clear(d *schema.ResourceDiff, name string) error {
 
 // SetInPlace plans a new value for a top-level attribute, as an update even if it is ForceNew.
 func SetInPlace(d *schema.ResourceDiff, name string, value any) error {
-	attributes, err := Of(d)
+	attributes, err := SchemaOf(d)
 	if err != nil {
 		return err
 	}

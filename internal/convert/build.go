@@ -1,6 +1,4 @@
-// Package ctybuild builds a collection of a given type, for which cty has eight
-// constructors. It is apart from ctyutil so that a provider links no HCL through it.
-package ctybuild
+package convert
 
 import "github.com/zclconf/go-cty/cty"
 

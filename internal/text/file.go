@@ -1,5 +1,4 @@
-// Package textfile reads a file as editors and shells save it: in UTF-8, or in UTF-16 with a byte order mark.
-package textfile
+package text
 
 import (
 	"fmt"
@@ -10,7 +9,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Read refuses more than limit bytes.
+// Read takes UTF-8, and UTF-16 with a byte order mark. It refuses more than limit bytes.
 func Read(r io.Reader, limit int) (string, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	if len(data) > limit {
