@@ -1,6 +1,7 @@
 package tags_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tfsteady/tfsteady/tags"
@@ -42,4 +43,14 @@ func TestChangeRespell(t *testing.T) {
 	} {
 		same(t, name, c.change.Respell(pairs(c.remote)), c.want)
 	}
+}
+
+// pairs reads "a=1,b=".
+func pairs(s string) kv {
+	m := kv{}
+	for _, pair := range strings.FieldsFunc(s, func(r rune) bool { return r == ',' }) {
+		k, v, _ := strings.Cut(pair, "=")
+		m[k] = v
+	}
+	return m
 }

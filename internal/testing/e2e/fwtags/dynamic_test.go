@@ -19,7 +19,7 @@ import (
 
 // echoing has one default tag, and a dynamic output whose type follows from its key.
 func echoing(t *testing.T, key string) story.Server {
-	policy := tags.Policy{}.With(tags.Defaults(kv{key: "1"}))
+	policy := tags.Policy{}.With(tags.Defaults(map[string]string{key: "1"}))
 	echo := func(ctx context.Context, state *tfsdk.State) {
 		output := types.ObjectValueMust(map[string]attr.Type{key: types.StringType}, map[string]attr.Value{key: types.StringValue("1")})
 		if diags := state.SetAttribute(ctx, path.Root("output"), types.DynamicValue(output)); diags.HasError() {

@@ -24,6 +24,8 @@ import (
 	"github.com/tfsteady/tfsteady/tags/sdktags"
 )
 
+type kv = map[string]string
+
 // author is one way to write the resource acme_thing, on either SDK.
 type author struct {
 	opts []tags.Option
