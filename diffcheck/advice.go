@@ -10,6 +10,8 @@ type Advice struct {
 	Workaround string `json:"workaround"`
 	// Remedy is how the provider's author fixes it.
 	Remedy string `json:"remedy"`
+	// Manual is the page that says more, such as "docs/results.md".
+	Manual string `json:"manual,omitempty"`
 }
 
 // Advice explains the finding: by its cause if it has one and the provider may

@@ -27,6 +27,7 @@ const (
 	CauseValueDropped             = Cause(tfmsg.ValueDropped)
 	CauseUnknownLeft              = Cause(tfmsg.UnknownLeft)
 	CauseNotComputed              = Cause(tfmsg.NotComputed)
+	CauseWriteLost                = Cause(tfmsg.WriteLost)
 )
 
 // because sets the cause, and the fault that follows from it.

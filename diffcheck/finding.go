@@ -32,13 +32,23 @@ const (
 	CheckFailsWhenUnknown Check = "fails_when_unknown" // a plan fails only because a value is unknown
 	CheckCrash            Check = "crash"              // the provider panicked
 	CheckSkippedUpdate    Check = "skipped_update"     // the plan is empty, though an unknown turns out to be a change
+
+	CheckUpdateRefused Check = "update_refused" // an update fails, though the same configuration can be created
+	CheckLostWrite     Check = "lost_write"     // an update passes, and the API still has the old value
+	CheckImportDiff    Check = "import_diff"    // the plan after an import replaces the object
+
+	CheckSchemaBreak    Check = "schema_break"    // a new release's schema breaks configurations that worked
+	CheckUpgradeRefused Check = "upgrade_refused" // it refuses a configuration or a state of the old one
+	CheckUpgradeDiff    Check = "upgrade_diff"    // it plans a change where the old one planned none
 )
 
 // SDK names what a resource is built with. It is empty where that is not known.
 type SDK string
 
-// The SDKs. SDKv2 stands for its predecessor too, and Framework for bare terraform-plugin-go.
+// The SDKs. Framework stands for bare terraform-plugin-go too. SDKv2 stands for its
+// predecessors, unless a search has found those in a binary.
 const (
+	SDKv1     SDK = "sdkv1"
 	SDKv2     SDK = "sdkv2"
 	Framework SDK = "framework"
 )

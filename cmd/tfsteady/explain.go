@@ -15,6 +15,8 @@ import (
 type printer interface {
 	add(diffcheck.Finding)
 	headingOnly(input string)
+	// isEmpty reports that finish would say that there are no findings.
+	isEmpty() bool
 	finish()
 }
 
@@ -29,7 +31,7 @@ func (t terminal) explain(args []string) int {
 		files = []string{"-"}
 	}
 	out := bufio.NewWriter(t.out)
-	var p printer = &textPrinter{out: out, colour: t.colour}
+	var p printer = newTextPrinter(out, t.colour)
 	if *asJSON {
 		p = &jsonPrinter{out: out, notes: t.err}
 	}
@@ -38,7 +40,7 @@ func (t terminal) explain(args []string) int {
 		status = max(status, t.scan(name, p))
 	}
 	// "No findings" would mislead when nothing could be read.
-	if text, ok := p.(*textPrinter); !ok || status != exitError || len(text.groups)+len(text.notes) > 0 {
+	if status != exitError || !p.isEmpty() {
 		p.finish()
 	}
 	if err := out.Flush(); err != nil {

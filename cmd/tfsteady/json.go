@@ -38,6 +38,9 @@ func (p *jsonPrinter) headingOnly(input string) {
 	_, _ = io.WriteString(p.notes, headingNote(input)) // there is nowhere left to report to
 }
 
+// isEmpty is false, since a script needs a document in any case.
+func (p *jsonPrinter) isEmpty() bool { return false }
+
 func (p *jsonPrinter) finish() {
 	if !p.started {
 		_, _ = p.out.WriteString(`{"findings":[`)

@@ -1,8 +1,10 @@
 // Command tfsteady finds and explains Terraform's and OpenTofu's consistency errors:
 // what changed, why, whose fault it is, and how to fix it.
 //
-//	tfsteady sweep [FLAGS] BINARY
 //	tfsteady explain [-json] [FILE...]
+//	tfsteady sweep [FLAGS] BINARY
+//	tfsteady exercise -configs DIR [-apply] [FLAGS] BINARY
+//	tfsteady upgrade [FLAGS] OLD NEW
 package main
 
 import (
@@ -19,37 +21,51 @@ import (
 )
 
 const usage = `Usage:
-  tfsteady sweep [FLAGS] BINARY
   tfsteady explain [-json] [FILE...]
+  tfsteady sweep [FLAGS] BINARY
+  tfsteady exercise -configs DIR [-apply] [FLAGS] BINARY
+  tfsteady upgrade [FLAGS] OLD NEW
   tfsteady version
 
-sweep looks for inconsistent plans in a provider's binary. It only validates and
-plans, with no network and none of your environment.
+explain   reads Terraform or OpenTofu output, as it was pasted, and explains each
+          inconsistent plan or result in it. With no FILE, or -, it reads standard input.
+sweep     looks for inconsistent plans in a provider's binary. It never applies.
+exercise  applies edits of working configurations against a test API, and checks
+          what comes back. It creates and deletes real objects.
+upgrade   looks for what a new release breaks for unchanged configurations. It never applies.
 
+For sweep, exercise and upgrade:
   -json                   print the report as JSON
-  -resources a,b*         sweep only these types
-  -shard 2/8              sweep only the second of eight shares, in a CI matrix
+  -configs DIR            working configurations, as .tf files
   -provider-config FILE   configure the provider with this provider block
-  -configs DIR            also start from the resource blocks of these .tf files
+  -env KEY[=VALUE]        give the provider a variable, or pass on yours; repeatable
+  -resources a,b*         only these types
+  -shard 2/8              only the second of eight shares, in a CI matrix
   -example KEY=VALUE      a valid value for TYPE.PATH, or for a bare name; repeatable
-  -state FILE             also plan updates from this terraform.tfstate; repeatable
   -baseline FILE          accept the findings that this file holds
-  -update-baseline        write what is found to that file, and keep other resources' lines
+  -update-baseline        write what is found to that file, and keep the other lines
+  -doubtful               also explain the findings that rest on a guess
+  -budget N               for each resource, requests (default 3000) or applies (300)
+  -timeout DURATION       for each resource, or for each apply (default 3m)
+  -parallelism N          resources at once (default: up to 4; 1 for exercise)
+
+For sweep and upgrade, which give the provider no network:
+  -state FILE             also plan from this terraform.tfstate; repeatable
   -seed N                 vary the random part (default 0)
-  -budget N               requests for each resource (default 3000)
-  -timeout DURATION       time for each resource (default 3m)
-  -parallelism N          resources at once, each with its own process (default: up to 4)
-  -env KEY=VALUE          give the provider an environment variable; repeatable
   -allow-network          let the provider reach the network; needed outside Linux
 
-explain reads Terraform or OpenTofu output, as it was pasted, and explains each
-"inconsistent final plan", "inconsistent result after apply", "invalid plan" or
-"diffs didn't match during apply" in it. With no FILE, or -, it reads standard input.
+For exercise:
+  -apply                  apply the edits; without it, they are only listed
+  -var NAME=VALUE         give a variable its value; repeatable
+  -skip TYPE.PATH         leave this attribute or block alone; repeatable
+  -import-id TYPE=TEXT    the ID to import (default ${self.id}); repeatable
+  -wait DURATION          how long a read may be stale (default 2s)
+  -throwaway              allow names without var.unique, on a server that is thrown away
+  -journal FILE           holds each object until it is destroyed (default tfsteady-journal.tfstate)
+  -clean                  destroy what the journal holds, and do nothing else
 
-  -json                   print {"findings":[...]} with every finding, in input order
-
-Exit status: 0 for no findings, 1 for findings, 2 for an error. For sweep, tolerated and
-accepted findings do not count, and a resource that was not covered does.
+Exit status: 0 for no findings, 1 for findings, 2 for an error or for objects left behind.
+Tolerated, accepted and doubtful findings do not count, and a resource that was not covered does.
 `
 
 const (
@@ -95,8 +111,8 @@ func (t terminal) run(args []string) int {
 		return exitError
 	}
 	switch args[0] {
-	case "sweep":
-		return t.sweep(args[1:])
+	case sweep, exercise, upgrade:
+		return t.search(args[0], args[1:])
 	case "explain":
 		return t.explain(args[1:])
 	case "-h", "-help", "--help", "help":

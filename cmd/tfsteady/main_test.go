@@ -172,7 +172,7 @@ func TestAReorderIsOneFault(t *testing.T) {
 
 func TestNotes(t *testing.T) {
 	var many strings.Builder
-	for i := range maxFaults + 2 {
+	for i := range 1000 + 2 {
 		many.WriteString(failure(fmt.Sprintf("acme_%d.a", i), ".a: was cty.True, but now null"))
 	}
 	pad := strings.Repeat("x", 100)

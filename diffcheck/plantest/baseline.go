@@ -9,6 +9,8 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/internal/text"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
 )
 
 // A Baseline is a set of accepted findings, so that a provider with old bugs can
@@ -16,13 +18,11 @@ import (
 // kind of message, and one without a path by its trigger too. It holds no values.
 type Baseline struct {
 	file baseline.File
-	// keepsComments is for a file that is written back.
-	keepsComments bool
 }
 
 const maxBaseline = 64 << 20
 
-// NewBaseline accepts every finding of the reports that is not tolerated, and every
+// NewBaseline accepts every finding of the reports that is not tolerated or doubtful, and every
 // resource that they did not cover.
 func NewBaseline(reports ...*Report) *Baseline {
 	b := &Baseline{}
@@ -53,7 +53,7 @@ func ReadBaseline(name string) (*Baseline, error) {
 // b may be nil.
 func (b *Baseline) Updated(r *Report) *Baseline {
 	old := cmp.Or(b, &Baseline{}).file
-	updated := &Baseline{file: baseline.File{Header: old.Header, End: old.End}, keepsComments: true}
+	updated := &Baseline{file: baseline.File{Header: old.Header, End: old.End}}
 	for _, line := range r.baselineLines() {
 		// A line without a trigger gives way to those with one, and hands its comments on.
 		anyTrigger := line
@@ -67,25 +67,16 @@ func (b *Baseline) Updated(r *Report) *Baseline {
 	judged := r.judged()
 	stale := cmp.Or(r, &Report{}).Stale
 	for line, comments := range old.Lines {
-		if !judged[line.Resource] && !slices.Contains(stale, line.String()) {
+		isGone := (judged[line.Resource] && r.couldFind(line)) || slices.Contains(stale, line.String())
+		if !isGone {
 			updated.file.Add(line, comments)
 		}
 	}
 	return updated
 }
 
-// String returns the baseline's file: a header, and a sorted line for each finding.
-func (b *Baseline) String() string {
-	b = cmp.Or(b, &Baseline{})
-	if b.keepsComments {
-		return b.file.String()
-	}
-	var bare baseline.File
-	for line := range b.file.Lines {
-		bare.Add(line, baseline.Comments{})
-	}
-	return bare.String()
-}
+// String returns the baseline's file: a header, a sorted line for each finding, and the comments.
+func (b *Baseline) String() string { return cmp.Or(b, &Baseline{}).file.String() }
 
 func (f Finding) resourceType() string {
 	resourceType, _, _ := strings.Cut(strings.TrimPrefix(f.Address, "data."), ".")
@@ -97,8 +88,8 @@ func (r *Report) baselineLines() (lines []baseline.Line) {
 		return nil
 	}
 	for _, f := range r.Findings {
-		if !f.Tolerated {
-			lines = append(lines, baseline.LinesOf(f.resourceType(), f.Finding, f.Trigger)...)
+		if !f.Tolerated && !f.Doubtful {
+			lines = append(lines, baseline.LinesOf(f.resourceType(), f.Finding, f.trigger().Any)...)
 		}
 	}
 	for _, s := range r.Skipped {
@@ -132,7 +123,7 @@ func (b *Baseline) accept(r *Report, types []string) {
 	}
 	used := map[baseline.Line]bool{}
 	for i, f := range r.Findings {
-		accepted, lines := b.file.Accepts(f.resourceType(), f.Finding, f.Trigger)
+		accepted, lines := b.file.Accepts(f.resourceType(), f.Finding, f.trigger().Any)
 		r.Findings[i].Accepted = accepted
 		for _, line := range lines {
 			used[line] = true
@@ -149,8 +140,26 @@ func (b *Baseline) accept(r *Report, types []string) {
 	for _, line := range b.file.Sorted() {
 		_, exists := slices.BinarySearch(types, line.Resource)
 		isCoveredNow := line == baseline.NotCovered(line.Resource) && slices.Contains(r.Swept, line.Resource)
-		if !used[line] && (judged[line.Resource] || isCoveredNow || !exists && !r.Incomplete) {
+		isRemoved := !exists && !r.Incomplete
+		if !used[line] && r.couldFind(line) && (judged[line.Resource] || isCoveredNow || isRemoved) {
 			r.Stale = append(r.Stale, line.String())
 		}
 	}
+}
+
+// checksOf has the checks that only one search makes. The others share theirs.
+var checksOf = map[diffcheck.Check]string{
+	diffcheck.CheckFinalPlan: sweepSearch, diffcheck.CheckSkippedUpdate: sweepSearch, diffcheck.CheckFailsWhenUnknown: sweepSearch,
+	diffcheck.CheckUnstablePlan: sweepSearch, diffcheck.CheckInvalidPlan: sweepSearch,
+
+	diffcheck.CheckApplyResult: exerciseSearch, diffcheck.CheckUnknownAfterApply: exerciseSearch, diffcheck.CheckPerpetualDiff: exerciseSearch,
+	diffcheck.CheckUpdateRefused: exerciseSearch, diffcheck.CheckLostWrite: exerciseSearch, diffcheck.CheckImportDiff: exerciseSearch,
+
+	diffcheck.CheckSchemaBreak: upgradeSearch, diffcheck.CheckUpgradeRefused: upgradeSearch, diffcheck.CheckUpgradeDiff: upgradeSearch,
+}
+
+// couldFind is false for another search's line, so that all three can share one file.
+func (r *Report) couldFind(line baseline.Line) bool {
+	owner := checksOf[line.Check]
+	return owner == "" || r.Search == "" || owner == r.Search
 }

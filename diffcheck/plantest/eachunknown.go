@@ -9,6 +9,8 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
+
+	"github.com/tfsteady/tfsteady/internal/faults"
 )
 
 func wantsEachUnknown(p Provider, steps []Step) bool {
@@ -17,39 +19,38 @@ func wantsEachUnknown(p Provider, steps []Step) bool {
 	})
 }
 
-// runEachUnknown follows a scenario that has passed as it is written.
-func runEachUnknown(ctx context.Context, plain *scenario, report *Report) error {
+// runEachUnknown follows a scenario that has passed as it is written. It returns the last run.
+func runEachUnknown(ctx context.Context, plain *scenario, report *Report) (last *scenario, _ error) {
 	seen := map[diffcheck.Finding]bool{}
 	for _, f := range report.Findings {
 		seen[f.Finding] = true
 	}
 	names, arguments := argumentsOf(plain.steps)
 	var errs []error
-	last := plain
+	last = plain
 	for _, name := range names {
-		if err := last.engine.Destroy(ctx); err != nil {
-			// As text, lest a finding of the destroy pass for the end of a run.
-			return errors.Join(append(errs, errors.New("EachUnknown: destroying what the last run left: "+err.Error()))...)
+		if err := last.engine.Destroy(ctx, apply.DestroyOptions{}); err != nil {
+			return last, errors.Join(append(errs, fmt.Errorf("EachUnknown: destroying what the last run left: %w", err))...)
 		}
 		last = &scenario{provider: plain.provider, steps: withUnknown(plain.steps, arguments, name), engine: apply.Run{KeepAdopted: true}}
-		err := last.run(ctx)
+		_, err := last.run(ctx)
 		report.Checked += last.engine.Checked
 		for _, f := range last.findings() {
 			if !seen[f.Finding] {
 				seen[f.Finding] = f.Tolerated // one that counts is reported for each argument that leads to it
-				f.Trigger = name
+				f.setTrigger(faults.Unknown(name))
 				report.Findings = append(report.Findings, f)
 			}
 		}
 		// The configuration may not allow the unknown, as when a count depends on it.
-		if err != nil && !errors.Is(err, apply.ErrStopped) && !errors.As(err, &config.Error{}) {
+		if err != nil && !errors.As(err, new(*config.Error)) {
 			errs = append(errs, fmt.Errorf("with %s unknown: %w", name, err))
 		}
 		if ctx.Err() != nil {
 			break
 		}
 	}
-	return errors.Join(errs...)
+	return last, errors.Join(errs...)
 }
 
 // argumentsOf returns the names in the order in which they first appear, and each step's arguments by name.
@@ -73,7 +74,7 @@ func withUnknown(steps []Step, arguments []map[string]config.Argument, name stri
 	steps = slices.Clone(steps)
 	for i := range steps {
 		steps[i].After = nil // an unknown changes the planned actions that it checks
-		if argument, has := arguments[i][name]; has {
+		if argument, has := arguments[i][name]; has && steps[i].ExpectError == nil {
 			steps[i].Config = argument.Unknown(steps[i].Config)
 		}
 	}

@@ -1,10 +1,10 @@
 // Package plantest plays Terraform's part, so that go test can plan and apply with
 // unknown values, and needs no CLI.
 //
-// [Run] and [Test] take a provider through scenarios written in HCL. [Sweep]
-// needs no scenarios and no cloud account: it generates configurations from the
-// schema and only plans. The provider runs in process, from [Proto5] or [Proto6],
-// or as a [Binary].
+// [Run] and [Test] take a provider through scenarios written in HCL. Three searches need
+// none: [Sweep] plans configurations that it generates, [Exercise] applies edits of
+// working ones against a test API, and [Upgrade] compares the plans of two releases. The
+// provider runs in process, from [Proto5] or [Proto6], or as a [Binary].
 //
 // While they run, lines of the standard logger that carry a level such as
 // [DEBUG] are dropped, unless TF_LOG is set. A panic in a provider's request is
@@ -30,6 +30,8 @@ type source struct {
 	starter     *client.Source
 	replans     int
 	eachUnknown bool
+	block       string
+	network     bool
 	binary      binary.Provider
 }
 
@@ -47,14 +49,19 @@ func Replans(n int) Option { return func(s *source) { s.replans = n } }
 // created is destroyed. Those runs call each step's Before, and not its After.
 func EachUnknown() Option { return func(s *source) { s.eachUnknown = true } }
 
-// Env gives a [Binary] environment variables, each as KEY=VALUE. It gets none of the test's own.
+// Env gives a [Binary] environment variables, each as KEY=VALUE. It gets none of the test's
+// own. For a provider in process it is an error: use t.Setenv.
 func Env(variables ...string) Option {
 	return func(s *source) { s.binary.Env = append(s.binary.Env, variables...) }
 }
 
-// AllowNetwork lets a [Binary] keep the network during a sweep, where validation and
-// planning may call real APIs. Without it, a sweep needs Linux's network namespaces.
-func AllowNetwork() Option { return func(s *source) { s.binary.AllowNetwork = true } }
+// ProviderConfig gives every step this provider block, unless the step has its own. It
+// may come with variables and locals. [Exercise] uses it too.
+func ProviderConfig(block string) Option { return func(s *source) { s.block = block } }
+
+// AllowNetwork lets a [Binary] keep the network during [Sweep] and [Upgrade], where
+// validation and planning may call real APIs. Without it, they need Linux's network namespaces.
+func AllowNetwork() Option { return func(s *source) { s.network = true } }
 
 // Proto5 wraps a factory for protocol 5. Each call of it must yield a fresh server.
 func Proto5(factory func() (tfprotov5.ProviderServer, error), opts ...Option) Provider {
@@ -72,7 +79,7 @@ func Proto6(factory func() (tfprotov6.ProviderServer, error), opts ...Option) Pr
 func Binary(path string, opts ...Option) Provider {
 	s := newSource(opts)
 	s.binary.Path = path
-	s.starter = &client.Source{Start: s.binary.Start}
+	s.starter = &client.Source{Start: s.binary.Start, Env: s.binary.Env, Version: binary.Version(path)}
 	return Provider{s}
 }
 
@@ -102,7 +109,11 @@ func inProcess[S comparable](factory func() (S, error), adapt func(S) *client.Se
 		return adapt(server), nil
 	}
 	s := newSource(opts)
-	s.starter = &client.Source{Start: func(ctx context.Context, _ client.Purpose) (*client.Server, error) {
+	s.starter = &client.Source{Start: func(ctx context.Context, _ client.Access) (*client.Server, error) {
+		// It would use its default endpoint, which may be the real one.
+		if len(s.binary.Env) > 0 {
+			return nil, errors.New("plantest.Env is only for a Binary: a provider in process has the test's own environment, so use t.Setenv")
+		}
 		server, err := client.Guarded(ctx, "the provider's factory", build)
 		if err != nil {
 			return nil, fmt.Errorf("the provider's factory: %w", err)

@@ -3,12 +3,15 @@ package plantest
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 )
 
 // reproduction writes out steps that are redacted already.
@@ -16,7 +19,10 @@ func reproduction(steps []Step) string {
 	var b strings.Builder
 	for i, step := range steps {
 		fmt.Fprintf(&b, "# step %d\n", i+1)
-		if step.Provider != nil {
+		if step.ExpectError != nil {
+			b.WriteString("# which is expected to fail\n")
+		}
+		if step.Provider != nil && i > 0 {
 			b.WriteString("# with another version of the provider\n")
 		}
 		if step.Before != nil {
@@ -33,22 +39,25 @@ func reproduction(steps []Step) string {
 	return strings.TrimSpace(b.String())
 }
 
-// redactedStep leaves everything out if the provider has not even given its schemas.
-func redactedStep(step Step, schemas *tfschema.Provider, masks *redact.Masks) Step {
-	shown := step
-	shown.Config, shown.Import, shown.State = "", nil, nil
+// redacted is a step that stands alone: its HCL has the provider's block and the variables'
+// values. It leaves everything out if the provider has not even given its schemas.
+func (step taken) redacted(masks *redact.Masks) Step {
+	shown, schemas := step.Step, step.schemas
+	shown.Config, shown.Variables, shown.Import, shown.State = "", nil, nil, nil
 	if schemas == nil {
 		return shown
 	}
-	shown.Config = masks.HCL(step.Config, schemas)
+	if step.ExpectError != nil && masks.Text(step.ExpectError.String()) != step.ExpectError.String() {
+		shown.ExpectError = regexp.MustCompile("") // it quotes a secret
+	}
+	shown.Config = masks.HCL(config.Standalone(step.Config, step.inputs), schemas)
 	shown.Import = maps.Clone(step.Import)
 	for address, id := range step.Import {
 		shown.Import[address] = masks.Text(id)
 	}
 	shown.State = maps.Clone(step.State)
 	for _, address := range slices.Sorted(maps.Keys(step.State)) {
-		state := step.State[address]
-		shown.State[address] = State{JSON: masks.State(state.JSON, schemaAt(address, schemas)), Version: state.Version}
+		shown.State[address] = State(masks.State(client.State(step.State[address]), schemaAt(address, schemas)))
 	}
 	return shown
 }

@@ -1,54 +1,44 @@
 package plantest
 
 import (
-	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client/binary"
-	"github.com/tfsteady/tfsteady/internal/text"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/statefile"
 )
 
-const maxState = 256 << 20
-
-// stateFile is the part of terraform.tfstate that a sweep uses.
-type stateFile struct {
-	Version   int
-	Resources []struct {
-		Mode, Type, Provider string
-		Instances            []struct {
-			SchemaVersion int64 `json:"schema_version"`
-			Attributes    json.RawMessage
-		}
-	}
+// State is one object as a state file holds it. Only JSON is needed.
+type State struct {
+	JSON    string `json:"json"`    // its "attributes"
+	Version int64  `json:"version"` // its "schema_version"
+	// Private is its "private", decoded from base64.
+	Private         string `json:"private,omitempty"`
+	Identity        string `json:"identity,omitempty"` // as JSON
+	IdentityVersion int64  `json:"identity_version,omitempty"`
+	// Sensitive is its "sensitive_attributes", as JSON. No report shows those values.
+	Sensitive string `json:"sensitive,omitempty"`
+	// Address is where a state file has it, such as "module.a.acme_thing.b[0]".
+	Address string `json:"address,omitempty"`
 }
 
-// ReadStates returns one provider's objects in a state file, by type.
-func ReadStates(name, executable string) (map[string][]State, error) {
-	states := map[string][]State{}
-	content, err := text.ReadFile(name, maxState)
+// ReadStates returns one provider's objects in a terraform.tfstate, by type. provider is
+// its name, such as "acme", or the path of its binary.
+func ReadStates(file, provider string) (map[string][]State, error) {
+	read, err := statefile.Read(file)
 	if err != nil {
 		return nil, err
 	}
-	var file stateFile
-	if err := json.Unmarshal([]byte(content), &file); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if file.Version != 4 {
-		return nil, fmt.Errorf("%s is no state of version 4, such as terraform state pull prints", name)
-	}
-	provider, found := binary.ProviderName(executable), 0
-	for _, r := range file.Resources {
-		if r.Mode != "managed" || !strings.Contains(r.Provider, "/"+provider+`"]`) {
-			continue
-		}
+	name := binary.ProviderName(provider)
+	states := map[string][]State{}
+	for _, r := range read.Resources {
 		for _, instance := range r.Instances {
-			found++
-			states[r.Type] = append(states[r.Type], State{JSON: string(instance.Attributes), Version: instance.SchemaVersion})
+			if r.Mode == "managed" && r.ProviderName(instance) == name {
+				states[r.Type] = append(states[r.Type], State(r.State(instance)))
+			}
 		}
 	}
-	if found == 0 {
-		return nil, fmt.Errorf("%s has no resource of a provider named %q, as the binary is", name, provider)
+	if len(states) == 0 {
+		return nil, fmt.Errorf("%s has no resource of a provider named %q", file, name)
 	}
 	return states, nil
 }

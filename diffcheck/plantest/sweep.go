@@ -2,16 +2,18 @@ package plantest
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"io/fs"
 	"time"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/sweep"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/upgrade"
 )
 
-// SweepOptions adjust a sweep. The zero value sweeps everything, with seed 0.
+// SweepOptions adjust [Sweep] and [Upgrade]. The zero value sweeps everything, with seed 0.
 type SweepOptions struct {
 	// Resources limits the sweep to these types. An entry may be a pattern of [path.Match],
 	// such as "acme_dns_*". A type's findings do not depend on which others are swept.
@@ -63,22 +65,27 @@ type SweepOptions struct {
 // is never nil: after an error it has the resources that were finished.
 func Sweep(ctx context.Context, p Provider, opts SweepOptions) (*Report, error) {
 	defer client.Silence()()
-	swept, err := sweep.Run(ctx, p.settings().starter, opts.internal())
-	report := &Report{Unread: swept.Unread, Incomplete: err != nil}
-	for _, f := range swept.OfProvider {
-		report.Findings = append(report.Findings, sweptFinding(f))
-	}
-	for _, result := range swept.Results {
-		report.add(result)
-	}
-	opts.Baseline.accept(report, swept.Types)
-	if err != nil {
-		return report, fmt.Errorf("plantest: %w", err)
-	}
-	return report, nil
+	settings := p.settings()
+	found, err := sweep.Run(ctx, settings.starter, settings.network, opts.internal())
+	return search{name: sweepSearch, releases: []Provider{p}, baseline: opts.Baseline}.report(found, err)
 }
 
-func (o SweepOptions) internal() sweep.Options {
+// Upgrade looks for what a new release breaks for users whose configuration stays as it is:
+// its schemas, the configurations and states that it refuses, and the plans that are no
+// longer empty. It generates configurations and states as [Sweep] does, and never reads or applies.
+//
+// States are paired with the blocks in Configs by their Address. What rests on an
+// invented value is Doubtful. The report is never nil.
+func Upgrade(ctx context.Context, from, to Provider, opts SweepOptions) (*Report, error) {
+	defer client.Silence()()
+	release := func(p Provider) upgrade.Release {
+		return upgrade.Release{Source: p.settings().starter, Network: p.settings().network}
+	}
+	found, err := upgrade.Run(ctx, release(from), release(to), opts.internal())
+	return search{name: upgradeSearch, releases: []Provider{from, to}, baseline: opts.Baseline}.report(found, err)
+}
+
+func (o SweepOptions) internal() survey.Options {
 	states := map[string][]client.State{}
 	for name, given := range o.States {
 		states[name] = nil // a name that is wrong is an error even so
@@ -86,58 +93,9 @@ func (o SweepOptions) internal() sweep.Options {
 			states[name] = append(states[name], client.State(state))
 		}
 	}
-	return sweep.Options{
-		Resources:      o.Resources,
-		Shard:          o.Shard,
-		Shards:         o.Shards,
-		Seed:           o.Seed,
-		ProviderConfig: o.ProviderConfig,
-		Examples:       o.Examples,
-		States:         states,
-		Configs:        o.Configs,
-		Budget:         o.Budget,
-		Timeout:        o.Timeout,
-		Parallelism:    o.Parallelism,
-		Progress:       o.Progress,
+	return survey.Options{
+		Resources: o.Resources, Shard: o.Shard, Shards: o.Shards, Seed: o.Seed,
+		ProviderConfig: o.ProviderConfig, Examples: o.Examples, States: states, Configs: o.Configs,
+		Budget: o.Budget, Timeout: o.Timeout, Parallelism: o.Parallelism, Progress: o.Progress,
 	}
-}
-
-func (r *Report) add(result sweep.Result) {
-	r.Swept = append(r.Swept, result.Resource)
-	for _, f := range result.Findings {
-		r.Findings = append(r.Findings, sweptFinding(f))
-	}
-	if result.Gap != "" {
-		r.Skipped = append(r.Skipped, Skip{Resource: result.Resource, Reason: result.Gap, Partial: !result.Failed})
-	}
-	for _, path := range result.Untried {
-		r.Untried = append(r.Untried, result.Resource+"."+path)
-	}
-	if result.Covered {
-		r.Checked++
-	}
-}
-
-func sweptFinding(f sweep.Finding) Finding {
-	shown := stepsOf(f.Shown, f.Address)
-	return Finding{
-		Finding:            f.Finding,
-		Trigger:            f.Trigger,
-		Steps:              stepsOf(f.Case, f.Address),
-		RedactedSteps:      shown,
-		Reproduction:       reproduction(shown),
-		InventedState:      f.Case.Invented != nil,
-		PriorState:         (*State)(f.Case.Invented),
-		RedactedPriorState: (*State)(f.Shown.Invented),
-	}
-}
-
-func stepsOf(c sweep.Case, address string) (steps []Step) {
-	for _, config := range c.Configs {
-		steps = append(steps, Step{Config: config})
-	}
-	if c.Given != nil {
-		steps[0].State = map[string]State{address: State(*c.Given)}
-	}
-	return steps
 }

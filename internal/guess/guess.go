@@ -118,3 +118,32 @@ func NumbersIn(message string) []string {
 	}
 	return found
 }
+
+// ownLine is a value that stands alone in a line, perhaps as a quotation, and has some structure.
+var ownLine = regexp.MustCompile(`(?m)^[ \t]*(?:> *)?([^\s"'<>{}]*[/:@][^\s"'<>{}]*\w)[ \t]*$`)
+
+// OwnLines returns each example that a message prints on a line of its own, and a second value of its form.
+func OwnLines(message string) (values []string) {
+	for _, found := range ownLine.FindAllStringSubmatch(message, 3) {
+		values = append(values, found[1], found[1][:len(found[1])-1]+"7")
+	}
+	return values
+}
+
+var notAlphanumeric = regexp.MustCompile(`[^a-zA-Z0-9]`)
+
+// Respelled returns a name in the other ways that rules for names commonly ask for.
+func Respelled(name string) []string {
+	underscored := notAlphanumeric.ReplaceAllString(name, "_")
+	joined := notAlphanumeric.ReplaceAllString(name, "")
+	all := []string{underscored, joined, strings.ToUpper(underscored), "1"}
+	return slices.DeleteFunc(all, func(other string) bool { return other == name })
+}
+
+// Stored returns texts in the forms that providers parse out of their own state.
+func Stored() []string {
+	return []string{
+		"123e4567-e89b-42d3-a456-426614174000", "2030-01-02T03:04:05Z", "1", "{}", "https://example.test/a", "192.0.2.1", "192.0.2.0/24",
+		"2001:db8::1", "2001:db8::/32", "1h", "arn:aws:iam::123456789012:role/a", "00:00:5e:00:53:01", "a/b", "a:b",
+	}
+}

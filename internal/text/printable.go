@@ -1,11 +1,12 @@
 // Package text reads users' files as editors and shells save them, and keeps their text
-// from acting on a terminal.
+// from acting on a terminal or a CI runner.
 //
 //	text.Line("a\x1b[2J") // `a\x1b[2J`, with a backslash in place of the escape
 package text
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -27,8 +28,14 @@ func JSON(encoded string) string {
 			b.WriteRune(r)
 		}
 	}
-	return b.String()
+	return strings.ReplaceAll(b.String(), "##[", `#\u0023[`)
 }
+
+// workflowCommand is what a GitHub runner obeys in a job's log: ##[group] anywhere, and ::error:: first in a line.
+var workflowCommand = regexp.MustCompile(`(?m)##\[|^\s*::`)
+
+// inert escapes one character of a command, as HCL and JSON would.
+var inert = strings.NewReplacer("##[", `#\u0023[`, "::", `\u003a:`)
 
 func acts(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
@@ -43,5 +50,5 @@ func escape(s, keep string) string {
 			b.WriteRune(r)
 		}
 	}
-	return b.String()
+	return workflowCommand.ReplaceAllStringFunc(b.String(), inert.Replace)
 }

@@ -25,6 +25,7 @@ const (
 	ValueDropped       Cause = "value-dropped"
 	UnknownLeft        Cause = "unknown-left"
 	NotComputed        Cause = "not-computed"
+	WriteLost          Cause = "write-lost"
 )
 
 // BlamesProvider reports whether a cause is the provider's fault. SDKv2 turns null

@@ -17,15 +17,20 @@ var (
 // Message masks the secret values in one of Terraform's messages about path.
 func Message(path, message string) string {
 	if InPath(path) {
-		return maskEach(message, func(text string) (start int, found bool) {
-			at := strings.Index(text, "cty.")
-			return at, at >= 0
-		})
+		return MaskValues(message)
 	}
 	if !mayMention(message) {
 		return message
 	}
 	return Document(maskEach(message, nextSecretMember))
+}
+
+// MaskValues masks every value in a message.
+func MaskValues(message string) string {
+	return maskEach(message, func(text string) (start int, found bool) {
+		at := strings.Index(text, "cty.")
+		return at, at >= 0
+	})
 }
 
 // Document masks the secret members of JSON documents within quoted strings.

@@ -11,14 +11,14 @@ import (
 // functionHost is the provider that answers calls of its functions. As in Terraform it
 // is never configured. Few configurations need one, so it starts at the first call.
 type functionHost struct {
-	ctx     context.Context // HCL's functions take none
+	ctx     context.Context // of the walk in hand: HCL's functions take none
 	source  *client.Source
 	running *client.Client
 }
 
 func (h *functionHost) call(name string, args []cty.Value) (_ cty.Value, err error) {
 	if h.running == nil {
-		h.running, err = h.source.Open(h.ctx, client.Applying)
+		h.running, err = h.source.Open(h.ctx, client.Full)
 	} else {
 		err = h.running.Revive(h.ctx)
 	}

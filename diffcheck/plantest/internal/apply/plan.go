@@ -17,17 +17,23 @@ import (
 
 // plan is terraform plan.
 func (w *walk) plan(ctx context.Context) error {
-	var undeclared []*stored
-	w.storedByBlock = map[string][]*stored{}
-	for _, object := range w.run.state.inOrder() {
-		block := object.address.Block()
+	if err := w.checkVariables(ctx); err != nil {
+		return err
+	}
+	var undeclared []*Object
+	w.storedByBlock = map[string][]*Object{}
+	for _, object := range w.state.inOrder() {
+		block := object.Address.Block()
 		w.storedByBlock[block] = append(w.storedByBlock[block], object)
 		if w.config.Node(block) == nil {
 			undeclared = append(undeclared, object)
 		}
 	}
-	err := w.eachResource(func(n *config.Node) error { return w.planBlock(ctx, n) })
+	err := w.eachResource(ctx, func(n *config.Node) error { return w.planBlock(ctx, n) })
 	if err != nil {
+		return err
+	}
+	if err := w.checkVariables(ctx); err != nil {
 		return err
 	}
 	return w.planDeletions(ctx, undeclared)
@@ -39,14 +45,14 @@ func (w *walk) planBlock(ctx context.Context, n *config.Node) error {
 		return w.run.Secrets.Error(err)
 	}
 	if n.Kind == config.Data {
-		return w.eachInstance(n, instances, func(instance config.Instance) (cty.Value, error) { return w.planData(ctx, instance) })
+		return w.eachInstance(ctx, n, instances, func(instance config.Instance) (cty.Value, error) { return w.planData(ctx, instance) })
 	}
 
 	imports, err := w.importsInto(n, instances)
 	if err != nil {
 		return w.run.Secrets.Error(err)
 	}
-	err = w.eachInstance(n, instances, func(instance config.Instance) (cty.Value, error) {
+	err = w.eachInstance(ctx, n, instances, func(instance config.Instance) (cty.Value, error) {
 		return w.planResource(ctx, instance, imports[instance.Address])
 	})
 	if err != nil {
@@ -54,15 +60,15 @@ func (w *walk) planBlock(ctx context.Context, n *config.Node) error {
 	}
 
 	// What is left of the block in the state has lost its key.
-	var orphans []*stored
+	var orphans []*Object
 	for _, object := range w.storedByBlock[n.Name] {
-		if w.plans.byAddress[object.address] == nil {
+		if w.plans.byAddress[object.Address] == nil {
 			orphans = append(orphans, object)
 		}
 	}
 	if len(orphans) > 0 {
 		if err := refuseDestroy(n); err != nil {
-			return w.run.blame(orphans[0].address.String(), err)
+			return w.run.blame(orphans[0].Address.String(), err)
 		}
 	}
 	return w.planDeletions(ctx, orphans)
@@ -99,25 +105,33 @@ func (w *walk) importsInto(n *config.Node, instances []config.Instance) (map[con
 
 func (w *walk) planResource(ctx context.Context, instance config.Instance, imported *config.Import) (cty.Value, error) {
 	resource := instance.Node.Resource
-	provider, err := w.provider(ctx, resource.Provider)
-	if err != nil {
-		return cty.NilVal, err
-	}
-	w.run.state.followCount(instance)
-	p := &planned{address: instance.Address, provider: resource.Provider, stored: w.run.state.objects[instance.Address]}
+	w.state.followCount(instance)
+	p := &planned{address: instance.Address, provider: resource.Provider, stored: w.state.objects[instance.Address], needs: instance.Node.Resources()}
 	p.imported = imported != nil && p.stored == nil
+	var err error
 	p.request, err = w.requestFor(instance)
 	if err != nil {
 		return cty.NilVal, err
 	}
+	if w.only != "" && w.only != instance.Node.Name && p.stored != nil {
+		p.change.Action = diffcheck.NoOp
+		w.plans.add(p)
+		return referenced(p.request, p.stored.value), nil
+	}
+
+	provider, err := w.provider(ctx, resource.Provider)
+	if err != nil {
+		return cty.NilVal, err
+	}
 	if p.imported {
-		p.request.Prior, err = w.importObject(ctx, provider, p.request.Schema, *imported)
+		err = w.importInto(ctx, provider, p, *imported)
 	} else {
 		p.request.Prior, err = w.current(ctx, provider, p.request.Schema, p.stored)
 	}
 	if err != nil {
 		return cty.NilVal, err
 	}
+	p.request.Tainted = p.stored != nil && p.stored.Tainted
 
 	p.change, err = validatedPlan(ctx, provider, p.request)
 	if err != nil {
@@ -132,7 +146,7 @@ func (w *walk) planResource(ctx context.Context, instance config.Instance, impor
 		return cty.NilVal, err
 	}
 	sent := p.request.Ignore.InConfig(p.request.Schema, p.request.Prior.Value, p.request.Config)
-	p.hasUnknownInput = !provider.known || !sent.IsWhollyKnown()
+	p.hasUnknownInput = provider.hasUnknown() || !sent.IsWhollyKnown()
 	w.plans.add(p)
 	return referenced(p.request, p.change.Planned.Value), nil
 }
@@ -183,10 +197,16 @@ func (w *walk) checkPlan(ctx context.Context, provider *provider, instance confi
 	if err := w.record(p.change.Invalid...); err != nil {
 		return err
 	}
+	// Only a new object may be planned before its identity is known.
+	if p.change.Action != diffcheck.Create && !p.change.Replaces() {
+		if err := w.checkIdentity(ctx, provider, p.request.Schema, p.change.Planned); err != nil {
+			return err
+		}
+	}
 	if w.phase != config.Planning || !p.change.Replaces() {
 		return nil
 	}
-	if w.run.KeepAdopted && (p.imported || p.stored.adopted) {
+	if w.run.KeepAdopted && p.stored.adopted {
 		return config.ErrorAt(instance.Node.At, "the plan replaces an object that the run has not created")
 	}
 	return refuseDestroy(instance.Node)
@@ -199,25 +219,27 @@ func refuseDestroy(n *config.Node) error {
 	return nil
 }
 
-func (w *walk) planDeletions(ctx context.Context, objects []*stored) error {
+func (w *walk) planDeletions(ctx context.Context, objects []*Object) error {
+	var all failures
 	for _, object := range objects {
-		if err := w.at(object.address, func() error { return w.planDeletion(ctx, object) }); err != nil {
-			return err
+		err := w.at(object.Address, func() error { return w.planDeletion(ctx, object) })
+		if all.add(err) && ctx.Err() != nil {
+			break
 		}
 	}
-	return nil
+	return all.err()
 }
 
-func (w *walk) planDeletion(ctx context.Context, object *stored) error {
-	lazy := config.SchemaOf(w.run.Schemas, object.address)
+func (w *walk) planDeletion(ctx context.Context, object *Object) error {
+	lazy := config.SchemaOf(w.run.Schemas, object.Address)
 	if lazy == nil {
-		return fmt.Errorf("the provider no longer has the resource type %q", object.address.Type)
+		return fmt.Errorf("the provider no longer has the resource type %q", object.Address.Type)
 	}
 	schema, err := lazy()
 	if err != nil {
 		return err
 	}
-	provider, err := w.provider(ctx, object.provider)
+	provider, err := w.provider(ctx, object.Provider)
 	if err != nil {
 		return err
 	}
@@ -226,18 +248,17 @@ func (w *walk) planDeletion(ctx context.Context, object *stored) error {
 		return err
 	}
 	if prior.Value.IsNull() {
-		w.run.state.remove(object)
-		return nil
+		return nil // it has gone by itself
 	}
 
-	p := &planned{address: object.address, provider: object.provider, stored: object}
+	p := &planned{address: object.Address, provider: object.Provider, stored: object}
 	p.request = change.Request{Schema: schema, Prior: prior, Config: schema.Null(), CreateFirst: object.createFirst}
 	p.change.Action = diffcheck.Delete
 	p.change.Planned, err = w.planDestroy(ctx, provider, p.request)
 	if err != nil {
 		return err
 	}
-	if object.provider != config.BuiltinProvider {
+	if object.Provider != config.BuiltinProvider {
 		w.run.Checked++
 	}
 	w.plans.add(p)
@@ -258,5 +279,5 @@ func (w *walk) planDestroy(ctx context.Context, provider *provider, r change.Req
 	if !answer.Value.IsNull() {
 		return gone, w.record(change.Sentence(tfmsg.NonNullDestroy, ""))
 	}
-	return answer.Object, nil
+	return answer.Object, w.checkIdentity(ctx, provider, r.Schema, answer.Object)
 }

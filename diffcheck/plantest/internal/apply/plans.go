@@ -1,36 +1,37 @@
 package apply
 
 import (
-	"fmt"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
+
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // planned is the plan for one address.
 type planned struct {
 	address  config.Address
 	provider string
-	stored   *stored // nil if the state does not have it
+	stored   *Object // nil if the state does not have it
+	needs    []string
 	request  change.Request
 	change   change.Change
 
-	imported  bool
-	destroyed bool // its prior object has been deleted
+	imported bool
+	deletion deletion // of its prior object
 	// hasUnknownInput is about its own configuration, and its provider's.
 	hasUnknownInput bool
 }
 
-// serial orders plans as the state does their prior objects.
-func (p *planned) serial() int {
-	if p.stored == nil {
-		return 0
+// Change returns the plan for one address, and what it was made from.
+func (p *Plan) Change(address config.Address) (change.Request, change.Change) {
+	if found := p.walk.plans.byAddress[address]; found != nil {
+		return found.request, found.change
 	}
-	return p.stored.serial
+	return change.Request{}, change.Change{}
 }
 
 // plans is the result of a planning walk.
@@ -114,7 +115,7 @@ func (w *walk) reportChanges(first *plans) {
 		if earlier != nil && earlier.wasSkipped() && p.change.Action != diffcheck.Create {
 			w.run.note(p.address.String(), change.Skipped(p.request, p.change)...)
 		} else {
-			w.run.note(p.address.String(), perpetualDiff(p)...)
+			w.run.note(p.address.String(), perpetualDiff(p, earlier)...)
 		}
 	}
 }
@@ -122,23 +123,15 @@ func (w *walk) reportChanges(first *plans) {
 // wasSkipped reports an empty plan that was made with an unknown. Terraform does not plan it again.
 func (p *planned) wasSkipped() bool { return p.change.Action == diffcheck.NoOp && p.hasUnknownInput }
 
-func perpetualDiff(p *planned) []diffcheck.Finding {
+// perpetualDiff describes p, which follows the apply of earlier. That may be nil.
+func perpetualDiff(p, earlier *planned) []diffcheck.Finding {
 	found := []diffcheck.Finding{{Message: "Read no longer finds the object", Cause: diffcheck.CauseObjectAbsent}}
 	if p.change.Action != diffcheck.Create {
-		found = change.Differences(p.request, p.request.Prior.Value, p.change.InPlace)
+		found = change.Reasons(p.request, p.change)
 	}
-	prefix := fmt.Sprintf("the plan after apply is %s: ", p.change.Action)
-	for i := range found {
-		f := &found[i]
-		f.Check, f.SDK = diffcheck.CheckPerpetualDiff, p.change.SDK
-		if shown := f.Redacted().Message; shown != f.Message {
-			f.RedactedMessage = prefix + shown
-		}
-		f.Message = prefix + f.Message
-		// Those are about unknown inputs, and there are none.
-		if f.Cause == diffcheck.CauseKnownBecameUnknown || f.Cause == diffcheck.CauseUnknownTags {
-			f.Cause, f.Fault = "", ""
-		}
+	if earlier != nil && earlier.change.Action == diffcheck.Update {
+		write := change.Write{Before: earlier.request.Prior.Value, Planned: earlier.change.Planned.Value, After: p.request.Prior.Value}
+		change.NameLostWrites(found, write)
 	}
-	return found
+	return change.NotEmpty(found, diffcheck.CheckPerpetualDiff, tfmsg.AfterApply, p.change)
 }

@@ -16,23 +16,53 @@ import (
 
 // This file has the ways to the object that a plan starts from.
 
+// ErrNoSuchObject ends an import whose Read has found nothing.
+var ErrNoSuchObject = errors.New("there is no object")
+
 // current upgrades and refreshes what the state holds, if it holds anything.
-func (w *walk) current(ctx context.Context, provider *provider, schema *tfschema.Schema, object *stored) (client.Object, error) {
+func (w *walk) current(ctx context.Context, provider *provider, schema *tfschema.Schema, object *Object) (client.Object, error) {
 	if object == nil {
 		return client.Object{Value: schema.Null()}, nil
 	}
-	v, err := w.upgrade(ctx, provider, schema, object.data)
-	prior := client.Object{Value: v, Private: object.private, Identity: object.identity}
-	if err != nil || v.IsNull() || w.rehearsal {
+	v, err := w.upgrade(ctx, provider, schema, object.State)
+	prior := client.Object{Value: v}
+	if err != nil {
 		return prior, err
 	}
-	if prior.Identity != nil && object.writer != w.providers.source {
-		prior.Identity, err = provider.AdoptIdentity(ctx, schema.Name, prior.Identity, object.writer)
-		if err != nil {
-			return prior, err
-		}
+	if object.State.Private != "" {
+		prior.Private = []byte(object.State.Private)
 	}
-	return w.refresh(ctx, provider, schema, prior)
+	prior.Identity, err = provider.UpgradeIdentity(ctx, schema.Name, object.State)
+	if err == nil && !v.IsNull() && !w.noRefresh {
+		prior, err = w.refresh(ctx, provider, schema, prior)
+	}
+	if err != nil {
+		return prior, err
+	}
+	return prior, w.remember(ctx, provider, schema, object, prior)
+}
+
+// remember puts what a plan has read into the plan's state.
+func (w *walk) remember(ctx context.Context, provider *provider, schema *tfschema.Schema, object *Object, read client.Object) (err error) {
+	if read.Value.IsNull() {
+		w.state.remove(object)
+		return nil
+	}
+	object.value = read.Value
+	if w.phase == config.Planning && !w.noRefresh {
+		object.State, err = provider.Store(ctx, schema, read)
+	}
+	return err
+}
+
+func (w *walk) importInto(ctx context.Context, provider *provider, p *planned, from config.Import) (err error) {
+	p.request.Prior, err = w.importObject(ctx, provider, p.request.Schema, from)
+	if err != nil {
+		return err
+	}
+	p.stored = &Object{Address: p.address, Provider: p.provider, adopted: true}
+	w.state.put(p.stored)
+	return w.remember(ctx, provider, p.request.Schema, p.stored, p.request.Prior)
 }
 
 func (w *walk) upgrade(ctx context.Context, provider *provider, schema *tfschema.Schema, data client.State) (cty.Value, error) {
@@ -79,7 +109,7 @@ func (w *walk) importObject(ctx context.Context, provider *provider, schema *tfs
 	case identity != nil:
 		return imported, errors.New("there is no object with that identity to import")
 	}
-	return imported, fmt.Errorf("there is no object with the ID %q to import", from.ID)
+	return imported, fmt.Errorf("%w with the ID %q to import", ErrNoSuchObject, from.ID)
 }
 
 // checkObject makes the checks of whatever goes into the state.
@@ -91,6 +121,10 @@ func (w *walk) checkObject(ctx context.Context, provider *provider, schema *tfsc
 	if stopped != nil {
 		return stopped
 	}
+	return w.checkIdentity(ctx, provider, schema, object)
+}
+
+func (w *walk) checkIdentity(ctx context.Context, provider *provider, schema *tfschema.Schema, object client.Object) error {
 	known, err := provider.IdentityKnown(ctx, schema.Name, object.Identity)
 	if err != nil || known {
 		return err

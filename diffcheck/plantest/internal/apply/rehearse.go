@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
@@ -24,21 +22,15 @@ type Rehearsal struct {
 // Rehearse makes both plans of each resource, and returns the findings. It neither reads nor applies.
 func Rehearse(ctx context.Context, rehearsal Rehearsal) ([]diffcheck.Finding, error) {
 	r := &Run{Schemas: rehearsal.Planning.Schemas}
-	parsed, err := config.Parse(rehearsal.Config, "rehearsal", r.Schemas, nil)
+	first, err := r.firstWalk(Step{Config: rehearsal.Config, Filename: "rehearsal", State: rehearsal.State}, lent(rehearsal.Planning))
 	if err != nil {
 		return nil, err
 	}
-	if err := r.seed(rehearsal.State); err != nil {
-		return nil, err
-	}
-
-	first := r.newWalk(parsed, nil, config.Planning)
-	first.rehearsal = true
-	first.borrow(rehearsal.Planning)
+	first.noRefresh = true
 	err = first.with(ctx, first.plan)
 	if err == nil {
 		second := first.next(config.Applying)
-		second.borrow(rehearsal.Applying)
+		second.providers, second.plans = lent(rehearsal.Applying), first.plans
 		err = second.with(ctx, second.rehearse)
 	}
 	if errors.Is(err, ErrStopped) {
@@ -47,18 +39,17 @@ func Rehearse(ctx context.Context, rehearsal Rehearsal) ([]diffcheck.Finding, er
 	return r.Findings, err
 }
 
-func (w *walk) borrow(c *client.Client) {
-	w.providers.running[config.DefaultProvider] = &provider{Client: c, known: true, borrowed: true}
+func lent(c *client.Client) *providers {
+	running := newProviders(nil, nil)
+	running.running[config.DefaultProvider] = &provider{Client: c, borrowed: true}
+	return running
 }
 
 // rehearse is apply without Create, Update and Delete.
 func (w *walk) rehearse(ctx context.Context) error {
-	return w.eachResource(func(n *config.Node) error {
+	return w.eachResource(ctx, func(n *config.Node) error {
 		instance := config.AnyInstance(n)
-		return w.eachInstance(n, []config.Instance{instance}, func(config.Instance) (cty.Value, error) {
-			p := w.plans.byAddress[instance.Address]
-			return p.change.Planned.Value, w.rehearseInstance(ctx, instance, p)
-		})
+		return w.at(instance.Address, func() error { return w.rehearseInstance(ctx, instance, w.plans.byAddress[instance.Address]) })
 	})
 }
 

@@ -13,37 +13,68 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 )
 
-// validate is terraform validate: the provider is unconfigured, and every resource is
-// unknown to the others.
+// validate is terraform validate: the provider is unconfigured, and every variable and
+// resource is unknown.
 func (w *walk) validate(ctx context.Context) error {
-	blind := config.NewScope(config.Planning)
+	blind := w.config.NewScope(config.Validating)
 	for _, n := range w.config.Order {
 		if err := w.validateOther(blind, n); err != nil {
 			return w.run.Secrets.Error(err)
 		}
 	}
-	validator := w.providers.spare
-	w.listen(validator)
-	return w.eachResource(func(n *config.Node) error {
+	if err := w.validateProviders(ctx, blind); err != nil {
+		return err
+	}
+	return w.eachResource(ctx, func(n *config.Node) error {
 		instance := config.AnyInstance(n)
 		return w.at(instance.Address, func() error {
-			block, _, err := w.evaluate(blind, instance)
-			if err != nil || n.Resource.Provider == config.BuiltinProvider {
+			if n.Resource.Provider == config.BuiltinProvider {
+				_, _, err := w.evaluate(blind, instance)
 				return err
 			}
-			if err := validator.Revive(ctx); err != nil {
-				return err
-			}
-			check := func(v cty.Value) (diffcheck.SDK, error) { return "", validateAny(ctx, validator, n, v) }
-			_, err = check(block)
-			return w.findingIfOnlyUnknown(instance, block, err, check)
+			return w.validateBlock(ctx, blind, instance)
 		})
 	})
 }
 
+// validateProviders leaves out a block that is empty, or that no resource uses, as Terraform does.
+func (w *walk) validateProviders(ctx context.Context, blind *config.Scope) error {
+	used := map[string]bool{}
+	for _, n := range w.config.Order {
+		if n.Resource != nil {
+			used[n.Resource.Provider] = true
+		}
+	}
+	for _, n := range w.config.Order {
+		if n.Kind != config.Provider || n.IsEmpty || !used[n.Name] {
+			continue
+		}
+		w.address = n.Name
+		if err := w.validateBlock(ctx, blind, config.Instance{Node: n}); err != nil {
+			return w.run.blame(n.Name, &ConfigureError{err})
+		}
+	}
+	return nil
+}
+
+func (w *walk) validateBlock(ctx context.Context, blind *config.Scope, instance config.Instance) error {
+	block, _, err := w.evaluate(blind, instance)
+	if err != nil {
+		return err
+	}
+	validator, err := w.providers.unconfigured(ctx)
+	if err != nil {
+		return err
+	}
+	w.listen(validator)
+	check := func(v cty.Value) (diffcheck.SDK, error) { return "", validateAny(ctx, validator, instance.Node, v) }
+	_, err = check(block)
+	return w.findingIfOnlyUnknown(instance, block, err, check)
+}
+
 // validateOther evaluates what is no resource, and so might otherwise never be read.
 func (w *walk) validateOther(blind *config.Scope, n *config.Node) error {
-	if n.Resource != nil || n.Implied {
+	if n.Resource != nil || n.Implied || n.Kind == config.Validation {
 		return nil
 	}
 	if n.Kind == config.Provider {
@@ -58,7 +89,10 @@ func (w *walk) validateOther(blind *config.Scope, n *config.Node) error {
 }
 
 func validateAny(ctx context.Context, c *client.Client, n *config.Node, block cty.Value) error {
-	if n.Kind == config.Data {
+	switch n.Kind {
+	case config.Provider:
+		return c.ValidateProvider(ctx, block)
+	case config.Data:
 		return c.ValidateData(ctx, n.Schema, block)
 	}
 	return c.Validate(ctx, n.Schema, block)

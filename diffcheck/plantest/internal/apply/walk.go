@@ -2,7 +2,6 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 )
@@ -22,40 +20,50 @@ type walk struct {
 	config    *config.Config
 	phase     config.Phase
 	scope     *config.Scope
-	providers providers
+	state     *state
+	providers *providers
+	functions *functionHost
 	address   string // of the instance in hand, for a warning
 
 	imports   map[config.Address]config.Import // from the step; import blocks add theirs
 	replans   int
-	rehearsal bool // nothing is read or applied
+	only      string
+	noRefresh bool
 
-	storedByBlock map[string][]*stored // as a plan finds the state
+	storedByBlock map[string][]*Object // as a plan finds the state
 	plans         *plans
 	results       map[string]cty.Value // of an apply
+	// kept names the resource blocks that an object needs which could not be deleted.
+	kept map[string]bool
 }
 
-func (r *Run) newWalk(parsed *config.Config, source *client.Source, phase config.Phase) *walk {
+func (r *Run) newWalk(parsed *config.Config, phase config.Phase, started *providers, functions *functionHost) *walk {
 	r.last = &walk{
 		run:       r,
 		config:    parsed,
 		phase:     phase,
-		scope:     config.NewScope(phase),
-		providers: providers{source: source, running: map[string]*provider{}},
+		scope:     parsed.NewScope(phase),
+		state:     r.state.clone(),
+		providers: started,
+		functions: functions,
 		plans:     newPlans(),
 		results:   map[string]cty.Value{},
+		kept:      map[string]bool{},
 	}
 	return r.last
 }
 
-// next returns a walk that starts from this one's plans.
+// next returns another walk over the same configuration, with fresh providers.
 func (w *walk) next(phase config.Phase) *walk {
-	next := w.run.newWalk(w.config, w.providers.source, phase)
-	next.scope, next.plans, next.rehearsal = w.scope.Fork(phase), w.plans, w.rehearsal
+	next := w.run.newWalk(w.config, phase, newProviders(w.providers.source, w.run.Pool), w.functions)
+	next.only = w.only
 	return next
 }
 
 // with runs the stages in turn, and then stops the walk's providers.
 func (w *walk) with(ctx context.Context, stages ...func(context.Context) error) error {
+	w.functions.ctx = ctx
+	defer w.functions.close()
 	defer w.providers.close()
 	for _, stage := range stages {
 		if err := stage(ctx); err != nil {
@@ -65,9 +73,10 @@ func (w *walk) with(ctx context.Context, stages ...func(context.Context) error) 
 	return nil
 }
 
-// eachResource visits the resources and data sources in order. After a finding it goes on
+// eachResource visits the resources and data sources in order. After a failure it goes on
 // with those that do not depend on the one that failed, as Terraform does.
-func (w *walk) eachResource(visit func(*config.Node) error) error {
+func (w *walk) eachResource(ctx context.Context, visit func(*config.Node) error) error {
+	var all failures
 	failed := map[*config.Node]bool{}
 	for _, n := range w.config.Order {
 		if slices.ContainsFunc(n.Needs, func(needed *config.Node) bool { return failed[needed] }) {
@@ -77,38 +86,36 @@ func (w *walk) eachResource(visit func(*config.Node) error) error {
 		if n.Resource == nil {
 			continue
 		}
-		err := visit(n)
-		if errors.Is(err, ErrStopped) {
-			failed[n] = true
-		} else if err != nil {
-			return err
+		failed[n] = all.add(visit(n))
+		if failed[n] && ctx.Err() != nil {
+			break
 		}
 	}
-	if len(failed) > 0 {
-		return ErrStopped
-	}
-	return nil
+	return all.err()
 }
 
-// eachInstance visits the instances of n, and gives n their values. A finding in one does not keep the others back.
-func (w *walk) eachInstance(n *config.Node, instances []config.Instance, visit func(config.Instance) (cty.Value, error)) error {
-	var stopped error
+// eachInstance visits the instances of n, and gives n their values. A failure of one does not keep the others back.
+func (w *walk) eachInstance(ctx context.Context, n *config.Node, instances []config.Instance, visit func(config.Instance) (cty.Value, error)) error {
+	var all failures
 	values := make([]cty.Value, len(instances))
 	for i, instance := range instances {
 		err := w.at(instance.Address, func() (err error) {
 			values[i], err = visit(instance)
 			return err
 		})
-		if errors.Is(err, ErrStopped) {
-			stopped = err
-		} else if err != nil {
-			return err
+		if all.add(err) && ctx.Err() != nil {
+			break
 		}
 	}
-	if stopped == nil {
+	if all.err() == nil {
 		w.scope.Set(n, instances, values)
 	}
-	return stopped
+	return all.err()
+}
+
+// checkVariables makes each validation whose condition is known by now.
+func (w *walk) checkVariables(context.Context) error {
+	return w.run.Secrets.Error(w.scope.Fork(w.phase).CheckVariables())
 }
 
 // at does some work on one address, which its warnings, crashes and errors are given.

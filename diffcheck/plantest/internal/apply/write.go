@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -18,24 +17,23 @@ import (
 // apply follows Terraform's order: deletions, the last dependent first; then creations
 // and updates; then the objects that create_before_destroy has set aside.
 func (w *walk) apply(ctx context.Context) error {
-	err := w.destroyAll(ctx, func(p *planned) bool {
-		isDue := p.change.Action == diffcheck.DeleteThenCreate || p.change.Action == diffcheck.Delete && !p.request.CreateFirst
-		return isDue && w.canConfigure(p.provider)
-	})
-	if err != nil {
-		return err
-	}
-	err = w.eachResource(func(n *config.Node) error {
+	var all failures
+	all.add(w.destroyAll(ctx, func(p *planned) bool {
+		goesFirst := p.change.Action == diffcheck.DeleteThenCreate || (p.change.Action == diffcheck.Delete && !p.request.CreateFirst)
+		return goesFirst && w.canConfigure(p.provider)
+	}))
+	writeFailed := all.add(w.eachResource(ctx, func(n *config.Node) error {
 		instances, err := w.scope.Instances(n)
 		if err != nil {
 			return w.run.Secrets.Error(err)
 		}
-		return w.eachInstance(n, instances, func(instance config.Instance) (cty.Value, error) { return w.applyInstance(ctx, instance) })
-	})
-	if err != nil {
-		return err
+		return w.eachInstance(ctx, n, instances, func(instance config.Instance) (cty.Value, error) { return w.applyInstance(ctx, instance) })
+	}))
+	// What has failed to move on to a new object may still need the old one.
+	if !writeFailed {
+		all.add(w.destroyAll(ctx, func(p *planned) bool { return p.change.Action == diffcheck.Delete || p.change.Replaces() }))
 	}
-	return w.destroyAll(ctx, func(p *planned) bool { return p.change.Action == diffcheck.Delete || p.change.Replaces() })
+	return all.err()
 }
 
 func (w *walk) applyInstance(ctx context.Context, instance config.Instance) (cty.Value, error) {
@@ -46,7 +44,7 @@ func (w *walk) applyInstance(ctx context.Context, instance config.Instance) (cty
 	case instance.Node.Kind == config.Data:
 		return w.applyData(ctx, instance, p)
 	case p.change.Action == diffcheck.NoOp:
-		return w.store(p, p.request, p.request.Prior)
+		return w.keep(p, p.request), nil
 	case p.change.Action == diffcheck.DeleteThenCreate:
 		if err := w.destroy(ctx, p); err != nil {
 			return cty.NilVal, err
@@ -62,7 +60,7 @@ func (w *walk) applyInstance(ctx context.Context, instance config.Instance) (cty
 		return cty.NilVal, err
 	}
 	if final.Action == diffcheck.NoOp {
-		return w.store(p, r, r.Prior)
+		return w.keep(p, r), nil
 	}
 	return w.write(ctx, provider, p, r, final)
 }
@@ -103,120 +101,78 @@ func (w *walk) revealed(ctx context.Context, provider *provider, instance config
 
 // write creates or updates the object.
 func (w *walk) write(ctx context.Context, provider *provider, p *planned, r change.Request, final change.Change) (cty.Value, error) {
+	creates := final.Action == diffcheck.Create
 	prior := r.Prior.Value
-	if final.Action == diffcheck.Create {
+	if creates {
 		prior = r.Schema.Null()
 	}
 	result, applyErr := provider.Apply(ctx, r.Schema, prior, final.Planned, r.Config)
 	w.run.Secrets.Note(r.Schema, result.Value)
+	if creates && result.Value.IsNull() && (result.Lost || applyErr == nil) {
+		w.run.Lost = append(w.run.Lost, w.address)
+	}
 
 	// Whatever else is wrong, an object that exists stays in the state.
-	var v cty.Value
+	var written *Object
 	var storeErr error
 	if !result.Value.IsNull() {
-		if p.change.Action == diffcheck.CreateThenDelete && p.stored != nil {
-			w.run.state.setAside(p.stored)
-		}
-		kept := result.Object
-		kept.Value = cty.UnknownAsNull(kept.Value)
-		v, storeErr = w.store(p, r, kept)
+		written, storeErr = w.store(ctx, provider, p, r, result.Object)
 	}
-	if err := errors.Join(applyErr, storeErr); err != nil {
-		return v, err
+	err := errors.Join(applyErr, storeErr)
+	if err == nil {
+		err = w.checkResult(ctx, provider, r, final, result)
 	}
-	if err := w.checkObject(ctx, provider, r.Schema, result.Object, tfmsg.WriteOnlyInResult); err != nil {
-		return v, err
+	if err != nil && creates && written != nil {
+		written.Tainted = true
 	}
-	found, err := r.Schema.Checks.Result(r.Marked(final.Planned.Value), r.Marked(result.Value))
 	if err != nil {
-		return v, err
+		return cty.NilVal, err
 	}
-	sdk := change.SDKOf(result)
-	if result.Value.IsNull() {
-		sdk = final.SDK // SDKv2 does not say which it is beside a null
-	}
-	return v, w.record(change.Judged(found, sdk)...)
+	return referenced(r, written.value), nil
 }
 
-// store puts an object into the state, and returns its value as other blocks see it.
-func (w *walk) store(p *planned, r change.Request, object client.Object) (cty.Value, error) {
-	data, err := client.NewState(r.Schema, object.Value)
+func (w *walk) checkResult(ctx context.Context, provider *provider, r change.Request, final change.Change, result client.Answer) error {
+	if err := w.checkObject(ctx, provider, r.Schema, result.Object, tfmsg.WriteOnlyInResult); err != nil {
+		return err
+	}
+	found, err := change.Result(r, final, result)
 	if err != nil {
-		return cty.NilVal, fmt.Errorf("its state cannot be written: %w", err)
+		return err
+	}
+	return w.record(found...)
+}
+
+// keep leaves an object as the plan has read it, and returns its value as other blocks see it.
+func (w *walk) keep(p *planned, r change.Request) cty.Value {
+	p.stored.Needs, p.stored.createFirst = p.needs, r.CreateFirst
+	w.state.put(p.stored) // after those that it now needs
+	w.results[w.address] = p.stored.value
+	return referenced(r, p.stored.value)
+}
+
+// store puts what an apply has returned into the state.
+func (w *walk) store(ctx context.Context, provider *provider, p *planned, r change.Request, result client.Object) (*Object, error) {
+	result.Value = cty.UnknownAsNull(result.Value)
+	state, err := provider.Store(ctx, r.Schema, result)
+	if err != nil {
+		return nil, fmt.Errorf("its state cannot be written: %w", err)
+	}
+	if p.change.Action == diffcheck.CreateThenDelete && p.stored != nil {
+		w.state.setAside(p.stored)
 	}
 	isNew := p.change.Action == diffcheck.Create || p.change.Replaces()
-	w.run.state.put(&stored{
-		address:     p.address,
-		provider:    p.provider,
-		data:        data,
-		private:     object.Private,
-		identity:    object.Identity,
-		writer:      w.providers.source,
-		createFirst: r.CreateFirst,
-		adopted:     !isNew && (p.imported || p.stored.adopted),
-	})
-	w.results[w.address] = object.Value
-	return referenced(r, object.Value), nil
-}
-
-// destroyAll deletes the prior objects that are due, the last dependent first.
-func (w *walk) destroyAll(ctx context.Context, isDue func(*planned) bool) error {
-	lastFirst := slices.Clone(w.plans.all)
-	slices.SortStableFunc(lastFirst, func(a, b *planned) int { return b.serial() - a.serial() })
-	for _, p := range lastFirst {
-		if p.destroyed || !isDue(p) {
-			continue
-		}
-		if err := w.at(p.address, func() error { return w.destroy(ctx, p) }); err != nil {
-			return err
-		}
+	object := &Object{
+		Address: p.address, Provider: p.provider, State: state, Needs: p.needs,
+		value: result.Value, createFirst: r.CreateFirst, adopted: !isNew && p.stored.adopted,
 	}
-	return nil
+	w.state.put(object)
+	w.results[w.address] = result.Value
+	return object, w.run.changed()
 }
 
-func (w *walk) destroy(ctx context.Context, p *planned) error {
-	if p.destroyed {
+func (r *Run) changed() error {
+	if r.OnChange == nil {
 		return nil
 	}
-	p.destroyed = true
-	provider, err := w.provider(ctx, p.provider)
-	if err != nil {
-		return err
-	}
-	r, gone := p.request, p.change.Planned
-	switch p.change.Action {
-	case diffcheck.DeleteThenCreate:
-		// It has no plan of its own, and so no identity.
-		gone = client.Object{Value: r.Schema.Null(), Private: gone.Private}
-	case diffcheck.CreateThenDelete:
-		// What was set aside gets a plan of its own, and only now.
-		gone, err = w.planDestroy(ctx, provider, r)
-		if err != nil {
-			return err
-		}
-	}
-	result, err := provider.Apply(ctx, r.Schema, r.Prior.Value, gone, r.Schema.Null())
-	if err != nil {
-		return err
-	}
-	if !result.Value.IsNull() {
-		return w.record(change.Sentence(tfmsg.LiveObject, ""))
-	}
-	w.run.state.remove(p.stored)
-	return nil
-}
-
-// Destroy deletes what the run has created, under the providers of its last step.
-func (r *Run) Destroy(ctx context.Context) error {
-	if r.last == nil {
-		return nil
-	}
-	defer r.functions.close()
-	scope := r.last.scope
-	w := r.newWalk(r.last.config, r.last.providers.source, config.Applying)
-	w.scope = scope.Fork(config.Applying)
-	created := slices.DeleteFunc(r.state.inOrder(), func(object *stored) bool { return object.adopted })
-	plan := func(ctx context.Context) error { return w.planDeletions(ctx, created) }
-	destroy := func(ctx context.Context) error { return w.destroyAll(ctx, func(*planned) bool { return true }) }
-	return w.with(ctx, plan, destroy)
+	return r.OnChange()
 }

@@ -1,4 +1,7 @@
 // Package baseline is the file of accepted findings. docs/formats.md specifies it.
+//
+//	file, line, err := baseline.Parse("tfsteady-baseline 2\nacme_site final_plan .rule element-vanished\n")
+//	accepted, _ := file.Accepts("acme_site", finding, trigger)
 package baseline
 
 import (
@@ -35,11 +38,14 @@ func writable(path string) string {
 	return unwritable.ReplaceAllString(tfmsg.WithoutIndexes(path), "_")
 }
 
-// A trigger is names joined by And, or several such joined by Or.
-const (
-	And = " and "
-	Or  = " or "
-)
+// TriggerOf is a line's trigger for the unknowns that are needed together.
+func TriggerOf(names []string) string {
+	written := make([]string, len(names))
+	for i, name := range names {
+		written[i] = writable(name)
+	}
+	return strings.Join(written, ",")
+}
 
 // LineOf returns the line for a finding, without a trigger. It holds no secret key of a map.
 func LineOf(resource string, f diffcheck.Finding) Line {
@@ -53,17 +59,13 @@ func LineOf(resource string, f diffcheck.Finding) Line {
 }
 
 // LinesOf returns the lines that together accept a finding: one for each of its triggers.
-func LinesOf(resource string, f diffcheck.Finding, trigger string) (lines []Line) {
+func LinesOf(resource string, f diffcheck.Finding, triggers [][]string) (lines []Line) {
 	line := LineOf(resource, f)
-	if line.Path != Root {
+	if line.Path != Root || len(triggers) == 0 {
 		return []Line{line}
 	}
-	for alternative := range strings.SplitSeq(trigger, Or) {
-		var names []string
-		for name := range strings.SplitSeq(alternative, And) {
-			names = append(names, writable(name))
-		}
-		line.Trigger = strings.Join(names, ",")
+	for _, names := range triggers {
+		line.Trigger = TriggerOf(names)
 		lines = append(lines, line)
 	}
 	return lines
@@ -75,8 +77,8 @@ func NotCovered(resource string) Line {
 }
 
 // Accepts reports whether the file accepts a finding, and returns every line that would help to.
-func (f *File) Accepts(resource string, finding diffcheck.Finding, trigger string) (bool, []Line) {
-	exact := LinesOf(resource, finding, trigger)
+func (f *File) Accepts(resource string, finding diffcheck.Finding, triggers [][]string) (bool, []Line) {
+	exact := LinesOf(resource, finding, triggers)
 	anyTrigger := LineOf(resource, finding)
 	// The first release wrote the keys of sensitive maps.
 	finding.RedactedPath = ""

@@ -3,7 +3,6 @@ package baseline
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
@@ -16,21 +15,6 @@ const (
 	header2 = magic + " 2"
 )
 
-// version1Checks are those that the first release reads.
-var version1Checks = []diffcheck.Check{
-	"invalid_plan", "final_plan", "apply_result", "unknown_after_apply", "perpetual_diff", "unstable_plan", "fails_when_unknown", "crash",
-}
-
-// header names the lowest version that can hold the lines.
-func (f *File) header() string {
-	for line := range f.Lines {
-		if line.Trigger != "" || !slices.Contains(version1Checks, line.Check) {
-			return header2
-		}
-	}
-	return header1
-}
-
 // String returns the file, comments and all.
 func (f *File) String() string {
 	var b strings.Builder
@@ -42,7 +26,7 @@ func (f *File) String() string {
 			b.WriteString(strings.TrimSpace(text+" "+comments.Beside) + "\n")
 		}
 	}
-	write(f.header(), f.Header)
+	write(header2, f.Header)
 	for _, line := range f.Sorted() {
 		write(line.String(), f.Lines[line])
 	}
@@ -80,7 +64,7 @@ func Parse(content string) (file *File, number int, err error) {
 		comments = Comments{}
 	}
 	if file == nil {
-		return nil, number + 1, fmt.Errorf("expected %q, found the end of the file", header1)
+		return nil, number + 1, fmt.Errorf("expected %q, found the end of the file", header2)
 	}
 	file.End = comments
 	return file, number, nil
@@ -93,7 +77,7 @@ func checkHeader(text string) error {
 	case len(fields) == 2 && fields[0] == magic:
 		return fmt.Errorf("found %q, and this release reads versions 1 and 2: upgrade tfsteady", text)
 	}
-	return fmt.Errorf("expected %q, found %.200q", header1, text)
+	return fmt.Errorf("expected %q, found %.200q", header2, text)
 }
 
 // lineForm takes any name for a check, since the list of checks grows.
@@ -101,7 +85,7 @@ var lineForm = regexp.MustCompile(`^([\w-]+) ([a-z_]+) (\.\S*) (\S+)(?: ([\w.,-]
 
 func (f *File) addText(text string, comments Comments) error {
 	fields := lineForm.FindStringSubmatch(text)
-	if fields == nil || !kinds[tfmsg.Kind(fields[4])] || fields[5] != "" && fields[3] != Root {
+	if fields == nil || !kinds[tfmsg.Kind(fields[4])] || (fields[5] != "" && fields[3] != Root) {
 		return fmt.Errorf("expected RESOURCE CHECK PATH KIND, found %.200q", text)
 	}
 	f.Add(Line{Resource: fields[1], Check: diffcheck.Check(fields[2]), Path: fields[3], Kind: tfmsg.Kind(fields[4]), Trigger: fields[5]}, comments)

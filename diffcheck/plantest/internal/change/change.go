@@ -1,5 +1,8 @@
 // Package change makes Terraform's decision for one resource: what to do with it, and
 // whether the provider's plans are consistent.
+//
+//	first, err := change.Plan(ctx, provider, request)               // with its unknowns
+//	final, found, err := change.Final(ctx, provider, revealed, first) // during apply
 package change
 
 import (
@@ -28,6 +31,7 @@ type Request struct {
 	Ignore      Ignored
 	CreateFirst bool // create_before_destroy
 	Triggered   bool // by replace_triggered_by
+	Tainted     bool // its Create has failed, so it is replaced
 }
 
 // Marked returns a plan or a result with the configuration's marks.
@@ -36,6 +40,13 @@ func (r Request) Marked(v cty.Value) cty.Value {
 		return v
 	}
 	return v.MarkWithPaths(r.Marks)
+}
+
+func (r Request) replacement() diffcheck.Action {
+	if r.CreateFirst {
+		return diffcheck.CreateThenDelete
+	}
+	return diffcheck.DeleteThenCreate
 }
 
 // Change is the plan for one resource.
@@ -61,6 +72,12 @@ func (c Change) IsLegacy() bool { return c.SDK == diffcheck.SDKv2 }
 
 // Plan makes one of Terraform's two plans, after validation.
 func Plan(ctx context.Context, provider *client.Client, r Request) (Change, error) {
+	if r.Tainted && !r.Prior.Value.IsNull() {
+		r.Prior = client.Object{Value: r.Schema.Null()}
+		c, err := Decide(ctx, provider, r)
+		c.Action = r.replacement()
+		return c, err
+	}
 	c, err := Decide(ctx, provider, r)
 	if err != nil || !c.Replaces() {
 		return c, err
@@ -100,10 +117,8 @@ func Decide(ctx context.Context, provider *client.Client, r Request) (Change, er
 	c.findForcing(r.Schema, prior, answer)
 	replaces := (len(c.Forcing) > 0 || r.Triggered) && !Fatal(c.Invalid)
 	switch {
-	case replaces && r.CreateFirst:
-		c.Action = diffcheck.CreateThenDelete
 	case replaces:
-		c.Action = diffcheck.DeleteThenCreate
+		c.Action = r.replacement()
 	case ctyutil.SurelyEqual(prior, answer.Value):
 		c.Action = diffcheck.NoOp
 	default:
@@ -120,7 +135,7 @@ func (c *Change) findForcing(s *tfschema.Schema, prior cty.Value, answer client.
 		after, hasIt := ctyutil.At(answer.Value, path)
 		name := strings.TrimPrefix(tfmsg.WithoutIndexes(ctyutil.FormatPath(path)), ".")
 		wasNull, isNull := !hadIt || before.IsNull(), !hasIt || after.IsNull()
-		changes := wasNull != isNull || !wasNull && !ctyutil.SurelyEqual(before, after)
+		changes := wasNull != isNull || (!wasNull && !ctyutil.SurelyEqual(before, after))
 		switch {
 		case !hadIt && !hasIt:
 			c.Invalid = append(c.Invalid, diffcheck.Finding{
@@ -136,8 +151,10 @@ func (c *Change) findForcing(s *tfschema.Schema, prior cty.Value, answer client.
 
 // Final makes the plan during apply, and returns what Terraform says of it.
 func Final(ctx context.Context, provider *client.Client, r Request, first Change) (Change, []diffcheck.Finding, error) {
-	if first.Replaces() {
-		r.Prior = client.Object{Value: r.Schema.Null()} // it is deleted or set aside by now
+	// The prior object is deleted or set aside by now. One that has vanished was never
+	// stored, and neither was its private state.
+	if first.Replaces() || r.Prior.Value.IsNull() {
+		r.Prior = client.Object{Value: r.Schema.Null()}
 	}
 	final, err := Plan(ctx, provider, r)
 	if err != nil {
@@ -168,6 +185,9 @@ func Compare(r Request, first, final Change) ([]diffcheck.Finding, error) {
 
 // Unstable plans r again, up to times, and reports the first answer that is not first's.
 func Unstable(ctx context.Context, provider *client.Client, r Request, first Change, times int) ([]diffcheck.Finding, error) {
+	if r.Tainted {
+		return nil, nil
+	}
 	for range times {
 		again, err := Decide(ctx, provider, r)
 		if err != nil {

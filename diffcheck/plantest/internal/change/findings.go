@@ -120,13 +120,13 @@ func Refused(refusal *client.Refusal, sdk diffcheck.SDK) (found []diffcheck.Find
 	}
 	for _, d := range refusal.Diagnostics {
 		f := diffcheck.Finding{
-			Check: diffcheck.CheckFailsWhenUnknown, Path: ctyutil.FormatPath(d.Path), Message: d.Text,
+			Check: diffcheck.CheckFailsWhenUnknown, Path: ctyutil.FormatPath(d.Path), Message: d.Text(),
 			Detail: stage + ", in " + refusal.During, SDK: sdk,
 		}
 		switch {
-		case requiredWith.MatchString(d.Text):
+		case requiredWith.MatchString(d.Text()):
 			f.Fault, f.SDK = diffcheck.FaultSDK, diffcheck.SDKv2
-		case requiredMember.MatchString(d.Text):
+		case requiredMember.MatchString(d.Text()):
 			f.Fault, f.SDK = diffcheck.FaultSDK, diffcheck.Framework
 		}
 		found = append(found, f)

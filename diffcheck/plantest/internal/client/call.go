@@ -73,8 +73,10 @@ func call[Req, Resp any](ctx context.Context, c *Client, name string, method RPC
 
 	var errs []Diagnostic
 	for _, d := range diagnosticsOf(resp) {
+		if d == nil {
+			continue
+		}
 		switch {
-		case d == nil:
 		case d.Severity == tfprotov6.DiagnosticSeverityError:
 			errs = append(errs, newDiagnostic(d))
 		case c.OnWarning != nil:

@@ -1,5 +1,9 @@
 // Package client is one running provider, in this process or in another. Its methods
 // are single requests, on cty values.
+//
+//	c, err := source.Open(ctx, client.Access{}) // it may only validate and plan
+//	defer c.Close()
+//	answer, err := c.Plan(ctx, schema, prior, config)
 package client
 
 import (
@@ -7,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/zclconf/go-cty/cty"
@@ -17,21 +23,29 @@ import (
 // terraformVersion is the release whose checks diffcheck follows.
 const terraformVersion = "1.15.0"
 
-// Purpose says what a provider is started for.
-type Purpose int
+// Access is what a provider is started with. The zero value only validates and plans.
+type Access struct {
+	// Apply lets it be sent Read, Import and Apply.
+	Apply bool
+	// Network lets it make connections. Only a process of its own can be denied that.
+	Network bool
+}
 
-// The purposes.
-const (
-	Applying Purpose = iota // it needs its API
-	Sweeping                // it only validates and plans
-)
+// Full is the access that the CLIs give.
+var Full = Access{Apply: true, Network: true}
 
 // A Source starts one release of a provider. It may be shared by parallel tests.
 type Source struct {
-	Start func(context.Context, Purpose) (*Server, error)
+	Start func(context.Context, Access) (*Server, error)
+	// Env is the provider's environment, as KEY=VALUE. It may hold secrets.
+	Env []string
+	// Version is the release's, if it is known.
+	Version string
 
 	mu      sync.Mutex
 	schemas *tfschema.Provider
+
+	identities atomic.Pointer[tfprotov6.GetResourceIdentitySchemasResponse] // asked for on first use
 }
 
 // Client is not safe for concurrent use.
@@ -39,23 +53,24 @@ type Client struct {
 	Schemas *tfschema.Provider
 	// OnWarning, if set, gets the provider's warnings.
 	OnWarning func(Diagnostic)
+	// Grace is how long an Apply that is cancelled may take to say what it has made.
+	Grace time.Duration
 
-	source     *Source
-	purpose    Purpose
-	server     *Server
-	config     cty.Value                                     // NilVal until Configure has passed
-	identities *tfprotov6.GetResourceIdentitySchemasResponse // asked for on first use
+	source *Source
+	access Access
+	server *Server
+	config cty.Value // NilVal until Configure has passed
 
 	spoiled   bool // a request has panicked or hung, and may still hold a lock
 	abandoned bool // a request may still be running
 }
 
 // Open starts a fresh, unconfigured provider. The caller must close it.
-func (s *Source) Open(ctx context.Context, purpose Purpose) (*Client, error) {
+func (s *Source) Open(ctx context.Context, access Access) (*Client, error) {
 	if s == nil {
 		return nil, errors.New("the Provider is the zero value: make one with Proto5 or Proto6")
 	}
-	c := &Client{source: s, purpose: purpose}
+	c := &Client{source: s, access: access}
 	if err := c.start(ctx); err != nil {
 		c.Close()
 		return nil, err
@@ -64,9 +79,12 @@ func (s *Source) Open(ctx context.Context, purpose Purpose) (*Client, error) {
 }
 
 func (c *Client) start(ctx context.Context) (err error) {
-	c.server, err = c.source.Start(ctx, c.purpose)
+	c.server, err = c.source.Start(ctx, c.access)
 	if err != nil {
 		return err
+	}
+	if !c.access.Apply {
+		c.server.forbidApplying()
 	}
 	c.spoiled, c.abandoned = false, false
 	c.Schemas = c.source.keep(nil)
@@ -105,10 +123,14 @@ func (c *Client) Close() {
 
 // Revive restarts the provider if its process has died or hangs, and configures it as before.
 func (c *Client) Revive(ctx context.Context) error {
-	if c.server != nil && (c.server.Exited == nil || !c.abandoned && !c.server.Exited()) {
-		return nil
+	if c.server == nil {
+		return c.restart(ctx)
 	}
-	return c.restart(ctx)
+	isProcess := c.server.Exited != nil
+	if isProcess && (c.abandoned || c.server.Exited()) {
+		return c.restart(ctx)
+	}
+	return nil
 }
 
 // Renew is Revive, and also replaces a provider in this process that has panicked or hung.
@@ -133,27 +155,41 @@ func (c *Client) restart(ctx context.Context) error {
 	return nil
 }
 
+// ValidateProvider checks the provider's block.
+func (c *Client) ValidateProvider(ctx context.Context, config cty.Value) error {
+	raw, err := c.encodeBlock(config)
+	if err != nil {
+		return err
+	}
+	_, err = call(ctx, c, "ValidateProviderConfig", c.server.ValidateProvider, &tfprotov6.ValidateProviderConfigRequest{Config: raw})
+	return err
+}
+
 // Configure validates the provider's block, and configures it.
 func (c *Client) Configure(ctx context.Context, config cty.Value) error {
-	s, err := c.Schemas.Own()
-	if err != nil {
+	if err := c.ValidateProvider(ctx, config); err != nil {
 		return err
-	}
-	enc := tfschema.Encoder{Type: s.Type}
-	raw := enc.Value(config)
-	if enc.Err != nil {
-		return fmt.Errorf("the provider's block: %w", enc.Err)
 	}
 	// Terraform configures with what the user wrote, not with the prepared configuration.
-	_, err = call(ctx, c, "ValidateProviderConfig", c.server.ValidateProvider, &tfprotov6.ValidateProviderConfigRequest{Config: raw})
-	if err != nil {
-		return err
-	}
-	_, err = call(ctx, c, "ConfigureProvider", c.server.Configure, &tfprotov6.ConfigureProviderRequest{TerraformVersion: terraformVersion, Config: raw})
+	raw, _ := c.encodeBlock(config) // it has just been encoded
+	_, err := call(ctx, c, "ConfigureProvider", c.server.Configure, &tfprotov6.ConfigureProviderRequest{TerraformVersion: terraformVersion, Config: raw})
 	if err == nil {
 		c.config = config
 	}
 	return err
+}
+
+func (c *Client) encodeBlock(config cty.Value) (*tfprotov6.DynamicValue, error) {
+	s, err := c.Schemas.Own()
+	if err != nil {
+		return nil, err
+	}
+	enc := tfschema.Encoder{Type: s.Type}
+	raw := enc.Value(config)
+	if enc.Err != nil {
+		return nil, fmt.Errorf("the provider's block: %w", enc.Err)
+	}
+	return raw, nil
 }
 
 // noMeta is what Terraform sends for a module without a provider_meta block.
@@ -163,4 +199,12 @@ func (c *Client) noMeta() *tfprotov6.DynamicValue {
 	}
 	enc := tfschema.Encoder{Type: cty.EmptyObject}
 	return enc.Value(cty.NullVal(cty.EmptyObject))
+}
+
+// Environment is Env, also of a nil Source.
+func (s *Source) Environment() []string {
+	if s == nil {
+		return nil
+	}
+	return s.Env
 }

@@ -17,20 +17,24 @@ import (
 
 // A Diagnostic is one error or warning of a provider.
 type Diagnostic struct {
-	Path cty.Path
-	Text string // "SUMMARY: DETAIL"
+	Path            cty.Path
+	Summary, Detail string
 }
 
 func newDiagnostic(d *tfprotov6.Diagnostic) Diagnostic {
-	text := strings.TrimSpace(strings.TrimSpace(d.Summary) + ": " + d.Detail)
-	return Diagnostic{Path: pathOf(d.Attribute), Text: strings.TrimSuffix(text, ":")}
+	return Diagnostic{Path: pathOf(d.Attribute), Summary: strings.TrimSpace(d.Summary), Detail: d.Detail}
+}
+
+// Text is "SUMMARY: DETAIL".
+func (d Diagnostic) Text() string {
+	return strings.TrimSuffix(strings.TrimSpace(d.Summary+": "+d.Detail), ":")
 }
 
 func (d Diagnostic) String() string {
 	if len(d.Path) == 0 {
-		return d.Text
+		return d.Text()
 	}
-	return ctyutil.FormatPath(d.Path) + ": " + d.Text
+	return ctyutil.FormatPath(d.Path) + ": " + d.Text()
 }
 
 // pathOf stops at a set, as the protocol does on the wire.
@@ -82,15 +86,18 @@ func (c *Crash) Error() string {
 	return "panic in " + c.During + ": " + c.Value
 }
 
-// LastWords starts what a crash has in place of a stack, if the process died without a panic.
-const LastWords = "Its last words: "
+// topFrame is how Go starts a stack: a function, and its file and line.
+var topFrame = regexp.MustCompile(`^\S+( \S+)*\n\t.*:\d+(\n|$)`)
+
+// IsStack tells a crash's stack from the last words of a process that died without a panic.
+func IsStack(text string) bool { return topFrame.MatchString(text) }
 
 // libraryFrame is code that panics for its caller's mistake, as cty does when asked for an unknown's value.
 var libraryFrame = regexp.MustCompile(`^(runtime|reflect|strings|regexp)\.|/go-cty/|/terraform-plugin-(sdk|framework|go)/`)
 
 // Site returns the function and line of a crash: the provider's own that is nearest the top of the stack.
 func Site(stack string) string {
-	if strings.HasPrefix(stack, LastWords) {
+	if !IsStack(stack) {
 		return ""
 	}
 	lines := strings.Split(stack, "\n")

@@ -30,14 +30,16 @@ func unlessNull(id Identity) Identity {
 
 // identitySchema is nil for a resource type that has no identity.
 func (c *Client) identitySchema(ctx context.Context, name string) (*tfprotov6.ResourceIdentitySchema, error) {
-	if c.identities == nil {
-		resp, err := call(ctx, c, "GetResourceIdentitySchemas", c.server.IdentitySchemas, &tfprotov6.GetResourceIdentitySchemasRequest{})
+	identities := c.source.identities.Load()
+	if identities == nil {
+		var err error
+		identities, err = call(ctx, c, "GetResourceIdentitySchemas", c.server.IdentitySchemas, &tfprotov6.GetResourceIdentitySchemasRequest{})
 		if err != nil {
 			return nil, err
 		}
-		c.identities = resp
+		c.source.identities.Store(identities)
 	}
-	return c.identities.IdentitySchemas[name], nil
+	return identities.IdentitySchemas[name], nil
 }
 
 // IdentityKnown reports whether an identity holds no unknown.
@@ -78,40 +80,54 @@ func (c *Client) NewIdentity(ctx context.Context, name string, v cty.Value) (Ide
 	return id, enc.Err
 }
 
-// AdoptIdentity takes over an identity that another release of the provider wrote.
-func (c *Client) AdoptIdentity(ctx context.Context, name string, id Identity, writer *Source) (Identity, error) {
-	now, err := c.identitySchema(ctx, name)
-	if err != nil || now == nil {
-		return nil, err
+// Store writes a wholly known object as a state file would.
+func (c *Client) Store(ctx context.Context, s *tfschema.Schema, object Object) (State, error) {
+	state, err := NewState(s, object.Value)
+	state.Private = string(object.Private)
+	if err != nil || object.Identity == nil {
+		return state, err
 	}
-	earlier, err := writer.Open(ctx, c.purpose)
-	if err != nil {
-		return nil, err
+	// An object is worth keeping without its identity, and the checks report what is wrong with that.
+	identity, _ := c.identitySchema(ctx, s.Name)
+	if identity == nil {
+		return state, nil
 	}
-	defer earlier.Close()
-	was, err := earlier.identitySchema(ctx, name)
-	switch {
-	case err != nil || was == nil:
-		return nil, err
-	case was.Version == now.Version:
-		return id, nil
-	case was.Version > now.Version:
-		return nil, errors.New("the state's identity has a newer schema version than the provider's")
+	ty := convert.TypeFromProto(identity.ValueType())
+	if v, err := tfschema.Decode(object.Identity.IdentityData, ty); err == nil {
+		data, _ := ctyjson.Marshal(cty.UnknownAsNull(v), ty) // it is wholly known
+		state.Identity, state.IdentityVersion = string(data), identity.Version
 	}
+	return state, nil
+}
 
-	ty := convert.TypeFromProto(was.ValueType())
-	v, err := tfschema.Decode(id.IdentityData, ty)
-	if err != nil || v.IsNull() {
-		return nil, err
+// UpgradeIdentity reads a stored identity, which an earlier release may have written.
+func (c *Client) UpgradeIdentity(ctx context.Context, name string, stored State) (Identity, error) {
+	if stored.Identity == "" {
+		return nil, nil
 	}
-	data, err := ctyjson.Marshal(v, ty)
-	if err != nil {
+	now, err := c.identitySchema(ctx, name)
+	switch {
+	case err != nil || now == nil:
 		return nil, err
+	case stored.IdentityVersion > now.Version:
+		return nil, errors.New("the state's identity has a newer schema version than the provider's")
+	case stored.IdentityVersion == now.Version:
+		return decodeIdentity(stored.Identity, convert.TypeFromProto(now.ValueType()))
 	}
-	req := &tfprotov6.UpgradeResourceIdentityRequest{TypeName: name, Version: was.Version, RawIdentity: &tfprotov6.RawState{JSON: data}}
+	req := &tfprotov6.UpgradeResourceIdentityRequest{TypeName: name, Version: stored.IdentityVersion, RawIdentity: &tfprotov6.RawState{JSON: []byte(stored.Identity)}}
 	resp, err := call(ctx, c, "UpgradeResourceIdentity", c.server.UpgradeIdentity, req)
 	if err != nil {
 		return nil, err
 	}
 	return resp.UpgradedIdentity, nil
+}
+
+func decodeIdentity(stored string, ty cty.Type) (Identity, error) {
+	v, err := ctyjson.Unmarshal([]byte(stored), ty)
+	if err != nil {
+		return nil, fmt.Errorf("the state's identity: %w", err)
+	}
+	enc := tfschema.Encoder{Type: ty}
+	id := &tfprotov6.ResourceIdentityData{IdentityData: enc.Value(v)}
+	return unlessNull(id), enc.Err
 }

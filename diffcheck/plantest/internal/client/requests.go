@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/zclconf/go-cty/cty"
@@ -24,6 +26,8 @@ type Answer struct {
 	// Legacy says that the resource is SDKv2's, of which Terraform tolerates more.
 	Legacy          bool
 	RequiresReplace []cty.Path
+	// Lost says that an apply was sent and never answered, so nobody knows what it has done.
+	Lost bool
 }
 
 var errDeferred = errors.New("the provider deferred the request, which this client has not allowed")
@@ -160,7 +164,7 @@ func (c *Client) Plan(ctx context.Context, s *tfschema.Schema, prior Object, con
 
 // Apply makes a planned change. Beside a [Refusal], the answer holds what was done so far.
 func (c *Client) Apply(ctx context.Context, s *tfschema.Schema, prior cty.Value, planned Object, config cty.Value) (Answer, error) {
-	failed := Answer{Object: Object{Value: s.Null()}}
+	failed := Answer{Object: Object{Value: s.Null()}, Lost: ctx.Err() == nil}
 	enc := tfschema.Encoder{Type: s.Type}
 	req := &tfprotov6.ApplyResourceChangeRequest{
 		TypeName:        s.Name,
@@ -174,7 +178,7 @@ func (c *Client) Apply(ctx context.Context, s *tfschema.Schema, prior cty.Value,
 	if enc.Err != nil {
 		return failed, enc.Err
 	}
-	resp, err := call(ctx, c, "ApplyResourceChange", c.server.Apply, req)
+	resp, err := c.applyToTheEnd(ctx, req)
 	if resp == nil {
 		return failed, err
 	}
@@ -183,4 +187,37 @@ func (c *Client) Apply(ctx context.Context, s *tfschema.Schema, prior cty.Value,
 		Object: Object{Value: v, Private: resp.Private, Identity: unlessNull(resp.NewIdentity)},
 		Legacy: resp.UnsafeToUseLegacyTypeSystem, //nolint:staticcheck // Terraform reads it too.
 	}, errors.Join(err, errDecode)
+}
+
+// applyToTheEnd passes a cancellation on, and then waits for the answer: that names the
+// object, which would otherwise be lost.
+func (c *Client) applyToTheEnd(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	const name = "ApplyResourceChange"
+	server := c.server
+	if ctx.Done() == nil || ctx.Err() != nil {
+		return call(ctx, c, name, server.Apply, req)
+	}
+	waiting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	grace := cmp.Or(c.Grace, time.Second)
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(grace, giveUp)
+		if server.Interrupt != nil {
+			server.Interrupt()
+		}
+	})()
+	resp, err := call(waiting, c, name, func(own context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+		if server.Interrupt != nil {
+			return server.Apply(own, req)
+		}
+		// In process, the request's context is the only way to say it.
+		cancellable, cancel := context.WithCancel(ctx)
+		defer cancel()
+		return server.Apply(cancellable, req)
+	}, req)
+	if err != nil && ctx.Err() != nil {
+		c.abandoned = true // it has been told to stop
+		return resp, &Broken{During: name, Cause: ctx.Err()}
+	}
+	return resp, err
 }

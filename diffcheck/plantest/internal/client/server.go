@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
@@ -37,6 +38,21 @@ type Server struct {
 	Close func()
 	// Exited reports whether the server's process has ended. It is nil in process.
 	Exited func() bool
+	// Interrupt asks the process to end its requests early, as Ctrl-C does under a CLI. It is nil in process.
+	Interrupt func()
+}
+
+var errOnlyPlans = errors.New("this provider was started only to validate and plan")
+
+func (s *Server) forbidApplying() {
+	forbid(&s.Read)
+	forbid(&s.ReadData)
+	forbid(&s.Import)
+	forbid(&s.Apply)
+}
+
+func forbid[Req, Resp any](method *RPC[Req, Resp]) {
+	*method = func(context.Context, *Req) (*Resp, error) { return nil, errOnlyPlans }
 }
 
 // FromV6 wraps a server in this process.
@@ -56,14 +72,14 @@ func FromV6(s tfprotov6.ProviderServer) *Server {
 		IdentitySchemas:  s.GetResourceIdentitySchemas,
 		UpgradeIdentity:  s.UpgradeResourceIdentity,
 		CallFunction:     s.CallFunction,
-		Close:            stopping(s.StopProvider),
+		Close:            Stopping(s.StopProvider),
 	}
 }
 
 // FromV5 wraps a server in this process. terraform-plugin-mux's tf5to6server would do
 // the same, but each of its releases compiles against only a few of plugin-go's.
 func FromV5(s tfprotov5.ProviderServer) *Server {
-	out := &Server{Close: stopping(s.StopProvider)}
+	out := &Server{Close: Stopping(s.StopProvider)}
 	adapt(&out.Schema, s.GetProviderSchema)
 	adapt(&out.ValidateProvider, s.PrepareProviderConfig)
 	adapt(&out.Configure, s.ConfigureProvider)
@@ -95,8 +111,8 @@ func adapt[Req6, Resp6, Req5, Resp5 any](to *RPC[Req6, Resp6], method func(conte
 	}
 }
 
-// stopping ends the goroutine that SDKv2 keeps for each Configure.
-func stopping[Req, Resp any](stop func(context.Context, *Req) (*Resp, error)) func() {
+// Stopping makes a call of StopProvider. In process, that ends the goroutine which SDKv2 keeps for each Configure.
+func Stopping[Req, Resp any](stop func(context.Context, *Req) (*Resp, error)) func() {
 	return func() {
 		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 		defer cancel()

@@ -13,10 +13,15 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 )
 
-// State is one object as a state file holds it. It has the fields of plantest.State.
+// State is one object as a state file holds it. It is plantest.State, which explains it.
 type State struct {
-	JSON    string
-	Version int64
+	JSON            string
+	Version         int64
+	Private         string
+	Identity        string
+	IdentityVersion int64
+	Sensitive       string
+	Address         string
 }
 
 // NewState writes a wholly known value as a state file would.
@@ -33,6 +38,10 @@ func (s State) Check() error {
 	}
 	if attributes == nil {
 		return errors.New("not a JSON object: it is null")
+	}
+	var paths [][]struct{ Type string }
+	if s.Sensitive != "" && json.Unmarshal([]byte(s.Sensitive), &paths) != nil {
+		return errors.New("its sensitive_attributes are no list of paths")
 	}
 	return nil
 }
@@ -57,7 +66,7 @@ func (c *Client) Upgrade(ctx context.Context, s *tfschema.Schema, stored State) 
 // withoutRemoved drops the attributes that the schema no longer has, as Terraform does
 // before it asks. What does not fit the type is left for the provider to refuse.
 func withoutRemoved(data json.RawMessage, ty cty.Type) json.RawMessage {
-	holdsObjects := ty.IsObjectType() || ty.IsCollectionType() && !ty.ElementType().IsPrimitiveType()
+	holdsObjects := ty.IsObjectType() || (ty.IsCollectionType() && !ty.ElementType().IsPrimitiveType())
 	if !holdsObjects || string(data) == "null" {
 		return data
 	}

@@ -2,11 +2,11 @@ package config
 
 import (
 	"maps"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/hashicorp/go-cty-funcs/cidr"
+	"github.com/hashicorp/go-cty-funcs/collection"
 	"github.com/hashicorp/go-cty-funcs/crypto"
 	"github.com/hashicorp/go-cty-funcs/encoding"
 	"github.com/hashicorp/go-cty-funcs/uuid"
@@ -31,7 +31,7 @@ var pure = map[string]function.Function{
 	"strcontains": strContains, "strrev": stdlib.ReverseFunc, "substr": stdlib.SubstrFunc, "title": stdlib.TitleFunc, "trim": stdlib.TrimFunc,
 	"trimprefix": stdlib.TrimPrefixFunc, "trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc, "upper": stdlib.UpperFunc,
 	// Collections
-	"alltrue": allTrue, "anytrue": anyTrue, "chunklist": stdlib.ChunklistFunc, "coalesce": coalesce, "coalescelist": stdlib.CoalesceListFunc,
+	"alltrue": allTrue, "anytrue": anyTrue, "chunklist": stdlib.ChunklistFunc, "coalesce": collection.CoalesceFunc, "coalescelist": stdlib.CoalesceListFunc,
 	"compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "distinct": stdlib.DistinctFunc,
 	"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "index": index, "keys": stdlib.KeysFunc, "length": length,
 	"lookup": lookup, "matchkeys": matchKeys, "merge": stdlib.MergeFunc, "one": one, "range": stdlib.RangeFunc, "reverse": stdlib.ReverseListFunc,
@@ -39,27 +39,28 @@ var pure = map[string]function.Function{
 	"setunion": stdlib.SetUnionFunc, "slice": stdlib.SliceFunc, "sort": stdlib.SortFunc, "transpose": transpose,
 	"values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
 	// Encodings
-	"base64decode": encoding.Base64DecodeFunc, "base64encode": encoding.Base64EncodeFunc, "csvdecode": stdlib.CSVDecodeFunc,
-	"jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc, "urlencode": encoding.URLEncodeFunc,
+	"base64decode": neverNull(encoding.Base64DecodeFunc), "base64encode": neverNull(encoding.Base64EncodeFunc), "csvdecode": stdlib.CSVDecodeFunc,
+	"jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc, "urlencode": neverNull(encoding.URLEncodeFunc),
 	"yamldecode": yaml.YAMLDecodeFunc, "yamlencode": yaml.YAMLEncodeFunc,
+	"base64gzip": base64Gzip, "textdecodebase64": textDecodeBase64, "textencodebase64": textEncodeBase64,
 	// Time
 	"formatdate": stdlib.FormatDateFunc, "timeadd": stdlib.TimeAddFunc, "timecmp": timeCmp,
 	// Hashes
-	"base64sha256": inBase64(crypto.Sha256Func), "base64sha512": inBase64(crypto.Sha512Func), "md5": crypto.Md5Func,
-	"rsadecrypt": crypto.RsaDecryptFunc, "sha1": crypto.Sha1Func, "sha256": crypto.Sha256Func, "sha512": crypto.Sha512Func, "uuidv5": uuid.V5Func,
+	"base64sha256": inBase64(crypto.Sha256Func), "base64sha512": inBase64(crypto.Sha512Func), "md5": neverNull(crypto.Md5Func),
+	"rsadecrypt": neverNull(crypto.RsaDecryptFunc), "sha1": neverNull(crypto.Sha1Func), "sha256": neverNull(crypto.Sha256Func), "sha512": neverNull(crypto.Sha512Func), "uuidv5": neverNull(uuid.V5Func),
 	// Networks
-	"cidrhost": cidr.HostFunc, "cidrnetmask": cidr.NetmaskFunc, "cidrsubnet": cidr.SubnetFunc, "cidrsubnets": cidr.SubnetsFunc,
+	"cidrhost": neverNull(cidr.HostFunc), "cidrnetmask": neverNull(cidr.NetmaskFunc), "cidrsubnet": cidrSubnet, "cidrsubnets": neverNull(cidr.SubnetsFunc),
 	// Types and marks
 	"can": tryfunc.CanFunc, "try": tryfunc.TryFunc, "issensitive": isSensitive, "nonsensitive": nonSensitive, "sensitive": sensitive,
 	"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
-	"tolist": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)), "tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+	"tolist": converting(cty.List(cty.DynamicPseudoType)), "tomap": converting(cty.Map(cty.DynamicPseudoType)),
 	"toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 }
 
 // impure holds those that give another result each time, and so are unknown in a plan.
 var impure = map[string]function.Function{
 	"bcrypt": crypto.BcryptFunc,
-	"uuid":   uuid.V4Func,
+	"uuid":   neverNull(uuid.V4Func),
 	"timestamp": function.New(&function.Spec{
 		Type:         function.StaticReturnType(cty.String),
 		RefineResult: (*cty.RefinementBuilder).NotNull,
@@ -69,7 +70,9 @@ var impure = map[string]function.Function{
 	}),
 }
 
+// functions has those of each phase that need nothing of the step.
 var functions = map[Phase]map[string]function.Function{
+	Validating:    functionsFor(Validating),
 	Planning:      functionsFor(Planning),
 	Applying:      functionsFor(Applying),
 	PlanningAgain: functionsFor(PlanningAgain),
@@ -83,8 +86,11 @@ func functionsFor(phase Phase) map[string]function.Function {
 			all[name] = function.Unpredictable(f)
 		}
 	}
+	for name, cost := range costs {
+		all[name] = bounded(all[name], cost)
+	}
 	all["unknown"] = ofAnything(func(v cty.Value) (cty.Value, error) {
-		if phase != Planning {
+		if phase == Applying || phase == PlanningAgain {
 			return v, nil
 		}
 		_, marks := v.UnmarkDeep()
@@ -93,18 +99,39 @@ func functionsFor(phase Phase) map[string]function.Function {
 	return all
 }
 
+// newContext returns what all evaluations of one scope start from.
+func (c *Config) newContext(phase Phase) *hcl.EvalContext {
+	root := &hcl.EvalContext{Functions: functions[phase], Variables: map[string]cty.Value{meterName: new(meter).value()}}
+	ctx := root.NewChild()
+	folder := files{c.inputs.Files}
+	ctx.Functions = folder.functions()
+	maps.Copy(ctx.Functions, (&templates{files: folder, base: ctx}).functions())
+	maps.Copy(ctx.Functions, c.providerFunctions)
+	ctx.Functions["plantimestamp"] = typed(cty.String, func([]cty.Value) (cty.Value, error) {
+		if phase == Validating || c.plannedAt.IsZero() {
+			return cty.UnknownVal(cty.String), nil
+		}
+		return cty.StringVal(c.plannedAt.UTC().Format(time.RFC3339)), nil
+	})
+	return ctx
+}
+
+var ofTheStep = new(Config).newContext(Planning).Functions
+
 // checkFunctions looks even where try or a condition would hide the failure.
-func (c *Config) checkFunctions(root *hclsyntax.Body, caller Caller) error {
-	return errorOf(hclsyntax.VisitAll(root, func(n hclsyntax.Node) hcl.Diagnostics {
+func (c *Config) checkFunctions(block *hclsyntax.Block) error {
+	var typeConstraint hcl.Range // its list(string) is no call
+	if a := block.Body.Attributes["type"]; a != nil && block.Type == "variable" {
+		typeConstraint = a.SrcRange
+	}
+	return errorOf(hclsyntax.VisitAll(block, func(n hclsyntax.Node) hcl.Diagnostics {
 		call, isCall := n.(*hclsyntax.FunctionCallExpr)
-		if !isCall {
+		if !isCall || typeConstraint.ContainsOffset(call.NameRange.Start.Byte) {
 			return nil
 		}
-		if _, supported := functions[Planning][call.Name]; supported || isInType(root, call) {
-			return nil
-		}
-		isProviders := c.addProviderFunction(call.Name, caller)
-		if isProviders {
+		_, isGeneral := functions[Planning][call.Name]
+		_, needsStep := ofTheStep[call.Name]
+		if isGeneral || needsStep || c.addProviderFunction(call.Name) {
 			return nil
 		}
 		return hcl.Diagnostics{{
@@ -112,34 +139,4 @@ func (c *Config) checkFunctions(root *hclsyntax.Body, caller Caller) error {
 			Summary: "Unknown function", Detail: "The function " + strconv.Quote(call.Name) + " is not supported.",
 		}}
 	}))
-}
-
-// isInType reports whether a call is part of a variable's type, such as list(string).
-func isInType(root *hclsyntax.Body, call *hclsyntax.FunctionCallExpr) bool {
-	i, found := slices.BinarySearchFunc(root.Blocks, call.NameRange.Start.Byte, func(b *hclsyntax.Block, at int) int {
-		return b.TypeRange.Start.Byte - at
-	})
-	return !found && i > 0 && root.Blocks[i-1].Type == "variable"
-}
-
-// Literal evaluates an expression out of any configuration. Whatever it refers to is
-// unknown, and so is whatever cannot be evaluated, such as a call of file().
-func Literal(expr hclsyntax.Expression) cty.Value {
-	v, _ := MarkedLiteral(expr).UnmarkDeep()
-	return v
-}
-
-// MarkedLiteral is Literal with the marks of sensitive().
-func MarkedLiteral(expr hclsyntax.Expression) (v cty.Value) {
-	defer func() {
-		if recover() != nil {
-			v = cty.DynamicVal
-		}
-	}()
-	ctx := &hcl.EvalContext{Functions: functions[Planning], Variables: map[string]cty.Value{}}
-	for _, traversal := range expr.Variables() {
-		ctx.Variables[traversal.RootName()] = cty.DynamicVal
-	}
-	v, _ = expr.Value(ctx) // beside an error, HCL gives an unknown for the part that has failed
-	return v
 }

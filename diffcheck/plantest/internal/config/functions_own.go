@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -21,12 +22,15 @@ import (
 
 // This file has the functions that no library has, or not as Terraform documents them.
 
-var anything = function.Parameter{Name: "value", Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true}
+var anythingMarked = function.Parameter{
+	Name: "value", Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true, AllowMarked: true,
+}
 
 // typed makes a function whose result is unknown while one of its arguments is.
 func typed(result cty.Type, impl func(args []cty.Value) (cty.Value, error), params ...cty.Type) function.Function {
 	spec := &function.Spec{
-		Type: function.StaticReturnType(result),
+		Type:         function.StaticReturnType(result),
+		RefineResult: (*cty.RefinementBuilder).NotNull,
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			if !cty.TupleVal(args).IsWhollyKnown() {
 				return cty.UnknownVal(result), nil
@@ -42,20 +46,32 @@ func typed(result cty.Type, impl func(args []cty.Value) (cty.Value, error), para
 
 // ofAnything makes a function of one argument, which it gets as it is, marks and all.
 func ofAnything(impl func(cty.Value) (cty.Value, error)) function.Function {
-	marked := anything
-	marked.AllowMarked = true
 	return function.New(&function.Spec{
-		Params: []function.Parameter{marked},
+		Params: []function.Parameter{anythingMarked},
 		Type:   function.StaticReturnType(cty.DynamicPseudoType),
 		Impl:   func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args[0]) },
 	})
 }
 
-func variadic(impl func(args []cty.Value) (cty.Value, error)) function.Function {
-	return function.New(&function.Spec{
-		VarParam: &anything,
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
+// neverNull is f, whose unknown result is then known not to be null, as in Terraform.
+func neverNull(f function.Function) function.Function {
+	return around(f, func(args []cty.Value) (cty.Value, error) {
+		v, err := f.Call(args)
+		if err != nil {
+			return v, err
+		}
+		return v.RefineNotNull(), nil
+	})
+}
+
+// converting is tolist or tomap, which leave each mark on its own element.
+func converting(ty cty.Type) function.Function {
+	return ofAnything(func(v cty.Value) (cty.Value, error) {
+		converted, err := ctyconvert.Convert(v, ty)
+		if err != nil {
+			return cty.NilVal, fmt.Errorf("cannot convert %s to %s", v.Type().FriendlyName(), ty.FriendlyNameForConstraint())
+		}
+		return converted, nil
 	})
 }
 
@@ -103,7 +119,6 @@ func decidedBy(decisive bool) function.Function {
 var (
 	basename    = ofString(path.Base)
 	dirname     = ofString(path.Dir)
-	startsWith  = stringTest(strings.HasPrefix)
 	endsWith    = stringTest(strings.HasSuffix)
 	strContains = stringTest(strings.Contains)
 	allTrue     = decidedBy(false)
@@ -128,45 +143,54 @@ var length = ofAnything(func(v cty.Value) (cty.Value, error) {
 	return stdlib.Length(v)
 })
 
-// coalesce skips empty strings too.
-var coalesce = variadic(func(args []cty.Value) (cty.Value, error) {
-	for i, v := range args {
-		if v.RawEquals(cty.StringVal("")) {
-			args[i] = cty.NullVal(cty.String)
+// lookup's default is optional, and may be null. Its result has only its own marks, and the map's.
+var lookup = function.New(&function.Spec{
+	VarParam: &anythingMarked,
+	Type:     function.StaticReturnType(cty.DynamicPseudoType),
+	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		if len(args) != 2 && len(args) != 3 {
+			return cty.NilVal, errors.New("it takes a map, a key and optionally a default")
 		}
-	}
-	return stdlib.Coalesce(args...)
+		source, sourceMarks := args[0].Unmark()
+		key, keyMarks := args[1].Unmark()
+		found, err := lookUp(source, key, args[2:])
+		if err != nil {
+			return cty.NilVal, err
+		}
+		return found.WithMarks(sourceMarks, keyMarks), nil
+	},
 })
 
-// lookup's default is optional, and may be null.
-var lookup = variadic(func(args []cty.Value) (cty.Value, error) {
-	if len(args) != 2 && len(args) != 3 {
-		return cty.NilVal, errors.New("it takes a map, a key and optionally a default")
-	}
-	source, ty := args[0], args[0].Type()
+func lookUp(source, key cty.Value, fallback []cty.Value) (cty.Value, error) {
+	ty := source.Type()
+	isKeyed := ty.IsMapType() || ty.IsObjectType()
 	switch {
 	case ty.IsMapType() && !source.IsKnown():
 		return cty.UnknownVal(ty.ElementType()), nil
 	case !source.IsKnown():
 		return cty.DynamicVal, nil
-	case source.IsNull() || !ty.IsMapType() && !ty.IsObjectType():
+	case source.IsNull() || !isKeyed:
 		return cty.NilVal, errors.New("the first argument must be a map")
 	}
-	found, diags := hcl.Index(source, args[1], nil)
+	found, diags := hcl.Index(source, key, nil)
 	switch {
 	case !diags.HasErrors():
 		return found, nil
-	case len(args) == 2:
+	case len(fallback) == 0:
 		return cty.NilVal, errors.New(diags[0].Detail)
 	case ty.IsMapType():
-		return ctyconvert.Convert(args[2], ty.ElementType())
+		return ctyconvert.Convert(fallback[0], ty.ElementType())
 	}
-	return args[2], nil
-})
+	return fallback[0], nil
+}
+
+func isPattern(text string) bool {
+	return len(text) > 1 && strings.HasPrefix(text, "/") && strings.HasSuffix(text, "/")
+}
 
 // replace takes a regular expression between slashes.
 var replace = typed(cty.String, func(args []cty.Value) (cty.Value, error) {
-	if old := args[1].AsString(); len(old) > 1 && strings.HasPrefix(old, "/") && strings.HasSuffix(old, "/") {
+	if old := args[1].AsString(); isPattern(old) {
 		return stdlib.RegexReplace(args[0], cty.StringVal(old[1:len(old)-1]), args[2])
 	}
 	return stdlib.Replace(args[0], args[1], args[2])
@@ -179,10 +203,11 @@ var one = ofAnything(func(marked cty.Value) (cty.Value, error) {
 	if ty.IsCollectionType() {
 		elementType = ty.ElementType()
 	}
+	isSequence := ty.IsListType() || ty.IsSetType() || ty.IsTupleType()
 	switch {
 	case !v.IsKnown(), ty.IsSetType() && !v.IsNull() && !v.Length().IsKnown():
 		return cty.UnknownVal(elementType).WithMarks(marks), nil
-	case v.IsNull() || !ty.IsListType() && !ty.IsSetType() && !ty.IsTupleType() || v.LengthInt() > 1:
+	case v.IsNull() || !isSequence || v.LengthInt() > 1:
 		return cty.NilVal, errors.New("it takes a list, a set or a tuple with no more than one element")
 	case v.LengthInt() == 0:
 		return cty.NullVal(elementType).WithMarks(marks), nil

@@ -14,12 +14,21 @@ import (
 // A Caller calls a function of the provider under test.
 type Caller func(name string, args []cty.Value) (cty.Value, error)
 
+// UnknownCalls is a Caller for a configuration that is only looked at.
+func UnknownCalls(string, []cty.Value) (cty.Value, error) { return cty.DynamicVal, nil }
+
 // addProviderFunction makes a name such as provider::acme::parse_id callable, if the provider has that function.
-func (c *Config) addProviderFunction(qualified string, call Caller) bool {
+func (c *Config) addProviderFunction(qualified string) bool {
+	call := c.inputs.Call
 	rest, isProviders := strings.CutPrefix(qualified, "provider::")
 	provider, name, _ := strings.Cut(rest, "::")
 	signature := c.schemas.Functions[name]
-	if !isProviders || call == nil || signature == nil || signature.Return == nil || !c.isOwnPrefix(provider) {
+	if !isProviders || call == nil || signature == nil || signature.Return == nil {
+		return false
+	}
+	// Only its types say what a provider is called. One that has none may have any name.
+	hasTypes := len(c.schemas.Resources)+len(c.schemas.DataSources) > 0
+	if hasTypes && !c.isOwnPrefix(provider) {
 		return false
 	}
 	spec := &function.Spec{

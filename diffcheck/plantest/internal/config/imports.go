@@ -81,7 +81,7 @@ func (b *importBlock) source() hcl.Expression {
 func (s *Scope) Imports(n *Node) (map[Address]Import, error) {
 	imports := map[Address]Import{}
 	for _, block := range n.Resource.imports {
-		marked, err := s.evalIn(Instance{Node: n}, block.source())
+		marked, err := s.Expression(Instance{Node: n}, block.source())
 		if err != nil {
 			return nil, err
 		}

@@ -54,7 +54,7 @@ func (s *Scope) Instances(n *Node) ([]Instance, error) {
 
 func (s *Scope) counted(n *Node) ([]Instance, error) {
 	at := n.Resource.count.Range()
-	marked, err := s.evalIn(Instance{Node: n}, n.Resource.count)
+	marked, err := s.Expression(Instance{Node: n}, n.Resource.count)
 	if err != nil {
 		return nil, err
 	}
@@ -82,17 +82,18 @@ func (s *Scope) counted(n *Node) ([]Instance, error) {
 
 func (s *Scope) keyed(n *Node) (instances []Instance, _ error) {
 	at := n.Resource.forEach.Range()
-	v, err := s.evalIn(Instance{Node: n}, n.Resource.forEach)
+	v, err := s.Expression(Instance{Node: n}, n.Resource.forEach)
 	if err != nil {
 		return nil, err
 	}
 	ty := v.Type()
+	hasKeys := ty.IsMapType() || ty.IsObjectType() || ty.IsSetType()
 	switch {
 	case v.IsMarked():
 		return nil, ErrorAt(at, "the for_each of %s is sensitive, and its keys would show in addresses", n.Name)
 	case !v.IsKnown(), ty.IsSetType() && !v.IsWhollyKnown():
 		return nil, ErrorAt(at, "the for_each of %s is unknown at plan", n.Name)
-	case v.IsNull(), !ty.IsMapType() && !ty.IsObjectType() && !ty.IsSetType():
+	case v.IsNull(), !hasKeys:
 		return nil, ErrorAt(at, "the for_each of %s must be a map, or a set of strings", n.Name)
 	case v.LengthInt() > maxInstances:
 		return nil, ErrorAt(at, "the for_each of %s is over the limit of %d", n.Name, maxInstances)
@@ -159,7 +160,7 @@ func (s *Scope) traversalOf(instance Instance, expr hcl.Expression) (hcl.Travers
 		if err != nil {
 			return nil, err
 		}
-		marked, err := s.evalIn(instance, expr.Key)
+		marked, err := s.Expression(instance, expr.Key)
 		key, _ := marked.Unmark()
 		return append(source, hcl.TraverseIndex{Key: key}), err
 	}

@@ -1,7 +1,8 @@
 package config
 
 import (
-	"fmt"
+	"regexp"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -12,23 +13,34 @@ const (
 	// MaxBytes is the size of the largest configuration.
 	MaxBytes = 16 << 20
 
-	maxBrackets  = 500    // open at once
-	maxOperators = 2_000  // in one expression: each is a level of its tree, as in !!!a or a ? b : c ? d : e
-	maxChain     = 10_000 // references from one block to the next
-	maxInstances = 10_000 // of one count or for_each
+	maxWords     = 1_000_000 // and symbols, each of which takes HCL a few hundred bytes
+	maxExponent  = 9_999     // of a number such as 1e9
+	maxBrackets  = 500       // open at once
+	maxOperators = 2_000     // in one expression: each is a level of its tree, as in !!!a or a ? b : c ? d : e
+	maxChain     = 10_000    // references from one block to the next
+	maxInstances = 10_000    // of one count or for_each
 )
 
-func checkLimits(text, filename string) error {
+type lexer func(src []byte, filename string, start hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
+
+func checkLimits(text, filename string, lex lexer) error {
+	start := hcl.Range{Filename: filename, Start: hcl.InitialPos}
 	if len(text) > MaxBytes {
-		return Error{fmt.Errorf("%s is larger than %d MiB", filename, MaxBytes>>20)}
+		return ErrorAt(start, "it is larger than %d MiB", MaxBytes>>20)
 	}
-	if len(text) <= maxBrackets {
+	if len(text) > maxWords && countWords(text) > maxWords {
+		return ErrorAt(start, "it is too large: the limit is %d words and symbols", maxWords)
+	}
+	if len(text) <= maxBrackets && !longExponent.MatchString(text) {
 		return nil
 	}
-	tokens, _ := hclsyntax.LexConfig([]byte(text), filename, hcl.InitialPos) // the parser reports these errors
+	tokens, _ := lex([]byte(text), filename, hcl.InitialPos) // the parser reports these errors
 	depth := nesting{levels: []level{{endsAtNewline: true}}}
 	for _, token := range tokens {
 		depth.read(token)
+		if token.Type == hclsyntax.TokenNumberLit && longExponent.Match(token.Bytes) {
+			return ErrorAt(token.Range, "a number's exponent is over the limit of %d", maxExponent)
+		}
 		if len(depth.levels)-1 > maxBrackets {
 			return ErrorAt(token.Range, "nested more than %d levels deep", maxBrackets)
 		}
@@ -37,6 +49,23 @@ func checkLimits(text, filename string) error {
 		}
 	}
 	return nil
+}
+
+var longExponent = regexp.MustCompile(`[eE][-+]?0*[1-9]\d{4}`)
+
+// countWords is about the number of tokens, without the memory that they take.
+func countWords(text string) (words int) {
+	inWord := false
+	for _, r := range text {
+		isLetter := r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)
+		startsWord := isLetter && !inWord
+		isSymbol := !isLetter && r != ' ' && r != '\t'
+		if startsWord || isSymbol {
+			words++
+		}
+		inWord = isLetter
+	}
+	return words
 }
 
 // nesting follows how deep the tree is at each token.

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 )
 
 const secondProvider = "a second provider, %q, is not supported"
@@ -31,6 +33,7 @@ func (c *Config) addProvider(block *hclsyntax.Block) error {
 		n.Name += "." + alias.AsString()
 	}
 	take(block.Body, "version") // older configurations have their requirement here
+	n.IsEmpty = len(block.Body.Attributes)+len(block.Body.Blocks) == 0
 	traversals := traversalsIn(block.Body, nil)
 	n.setBody(block.Body, schema)
 	return c.add(n, traversals)
@@ -46,11 +49,13 @@ func (c *Config) refuseOneOf(second *hclsyntax.Block) error {
 	return ErrorAt(nodes[first].At, secondProvider, c.ProviderName)
 }
 
-// isOwnPrefix reports whether the provider under test has a resource type NAME_….
+// isOwnPrefix reports whether the provider under test has a type NAME or NAME_….
 func (c *Config) isOwnPrefix(name string) bool {
-	for resourceType := range c.schemas.Resources {
-		if strings.HasPrefix(resourceType, name+"_") {
-			return true
+	for _, types := range []map[string]tfschema.Lazy{c.schemas.Resources, c.schemas.DataSources} {
+		for typeName := range types {
+			if strings.HasPrefix(typeName+"_", name+"_") {
+				return true
+			}
 		}
 	}
 	return false

@@ -132,3 +132,22 @@ func (s *sorter) visit(n *Node) error {
 	s.config.Order = append(s.config.Order, n)
 	return nil
 }
+
+// Resources names the resources that n refers to, directly or through anything but another resource.
+func (n *Node) Resources() []string {
+	var names []string
+	seen := map[*Node]bool{}
+	for queue := slices.Clone(n.Needs); len(queue) > 0; queue = queue[1:] {
+		needed := queue[0]
+		if seen[needed] {
+			continue
+		}
+		seen[needed] = true
+		if needed.Kind == Managed {
+			names = append(names, needed.Name)
+		} else {
+			queue = append(queue, needed.Needs...)
+		}
+	}
+	return names
+}

@@ -31,6 +31,9 @@ type Resource struct {
 	providerArgument hcl.Traversal
 }
 
+// Repeats reports a resource with count or for_each.
+func (r *Resource) Repeats() bool { return r.count != nil || r.forEach != nil }
+
 func (c *Config) addResource(block *hclsyntax.Block) error {
 	address := Address{Data: block.Type == "data", Type: block.Labels[0], Name: block.Labels[1]}
 	if !hclsyntax.ValidIdentifier(address.Name) {
@@ -102,7 +105,7 @@ func (n *Node) takeProvider(body *hclsyntax.Body) error {
 	if a := take(body, "provider"); a != nil {
 		named, diags := hcl.AbsTraversalForExpr(a.Expr)
 		alias, hasAlias := nameAt(named, 1)
-		if diags.HasErrors() || len(named) > 2 || len(named) == 2 && !hasAlias {
+		if diags.HasErrors() || len(named) > 2 || (len(named) == 2 && !hasAlias) {
 			return ErrorAt(a.NameRange, "provider must be written as NAME or NAME.ALIAS")
 		}
 		if hasAlias {

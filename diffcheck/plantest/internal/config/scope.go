@@ -10,12 +10,13 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Phase decides what unknown() and timestamp() return.
+// Phase decides what variables, unknown() and timestamp() are.
 type Phase int
 
 // The phases of a step.
 const (
-	Planning Phase = iota
+	Validating Phase = iota // every variable is unknown
+	Planning
 	Applying
 	PlanningAgain // unknown(v) is in the state by now; timestamp() never is
 )
@@ -28,20 +29,26 @@ const Sensitive = mark("sensitive")
 // A Scope evaluates nodes in one phase. It remembers what a node has seen, so the nodes
 // must be taken in order.
 type Scope struct {
+	config    *Config
 	phase     Phase
+	base      *hcl.EvalContext    // the functions, and the meter
 	resources map[*Node]cty.Value // unknown where missing
 	locals    map[*Node]cty.Value
 	contexts  map[*Node]*hcl.EvalContext
 }
 
 // NewScope returns a scope in which every resource is unknown.
-func NewScope(phase Phase) *Scope {
-	return &Scope{phase: phase, resources: map[*Node]cty.Value{}, locals: map[*Node]cty.Value{}, contexts: map[*Node]*hcl.EvalContext{}}
+func (c *Config) NewScope(phase Phase) *Scope {
+	base := c.newContext(phase)
+	return &Scope{
+		config: c, phase: phase, base: base,
+		resources: map[*Node]cty.Value{}, locals: map[*Node]cty.Value{}, contexts: map[*Node]*hcl.EvalContext{},
+	}
 }
 
 // Fork returns a scope with the same resources, which has evaluated nothing yet.
 func (s *Scope) Fork(phase Phase) *Scope {
-	fork := NewScope(phase)
+	fork := s.config.NewScope(phase)
 	fork.resources = maps.Clone(s.resources)
 	return fork
 }
@@ -55,19 +62,30 @@ func (s *Scope) Eval(instance Instance) (_ cty.Value, err error) {
 		return cty.NilVal, err
 	}
 	v, diags := hcldec.Decode(dynblock.Expand(n.body, ctx), n.spec, ctx)
-	return v, errorOf(diags)
+	return v, s.errorIn(n, diags)
+}
+
+// errorIn also reports a spent meter that try() or a function has taken for an error of its own.
+func (s *Scope) errorIn(n *Node, diags hcl.Diagnostics) error {
+	if meterOf(s.base).isSpent() {
+		return ErrorAt(n.At, "evaluating %s: %v", n.Name, errTooMuchWork)
+	}
+	return errorOf(diags)
 }
 
 // Value returns what a reference to n gives. It may hold marks.
 func (s *Scope) Value(n *Node) (cty.Value, error) {
 	switch n.Kind {
 	case Variable:
+		if s.phase == Validating {
+			return cty.UnknownVal(n.declared.WithoutOptionalAttributesDeep()).WithSameMarks(n.value), nil
+		}
 		return n.value, nil
 	case Local, Output:
 		if v, done := s.locals[n]; done {
 			return v, nil
 		}
-		v, err := s.evalIn(Instance{Node: n}, n.expr)
+		v, err := s.Expression(Instance{Node: n}, n.expr)
 		if err == nil {
 			s.locals[n] = v
 		}
@@ -76,20 +94,21 @@ func (s *Scope) Value(n *Node) (cty.Value, error) {
 	if v, known := s.resources[n]; known {
 		return v, nil
 	}
-	if n.Resource.count != nil || n.Resource.forEach != nil {
+	if n.Resource.Repeats() {
 		return cty.DynamicVal, nil
 	}
 	return cty.UnknownVal(n.Schema.Type), nil
 }
 
-func (s *Scope) evalIn(instance Instance, expr hcl.Expression) (_ cty.Value, err error) {
+// Expression evaluates a part of an instance's block. It may hold marks.
+func (s *Scope) Expression(instance Instance, expr hcl.Expression) (_ cty.Value, err error) {
 	defer recoverIn(instance.Node, &err)
 	ctx, err := s.contextOf(instance)
 	if err != nil {
 		return cty.NilVal, err
 	}
 	v, diags := expr.Value(ctx)
-	return v, errorOf(diags)
+	return v, s.errorIn(instance.Node, diags)
 }
 
 // recoverIn is deferred: cty panics on some values that HCL lets through.
@@ -100,9 +119,12 @@ func recoverIn(n *Node, err *error) {
 }
 
 // surroundings are those of a root module in the default workspace.
-var surroundings = map[string]cty.Value{
-	"path":      cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal("."), "root": cty.StringVal(".")}),
-	"terraform": cty.ObjectVal(map[string]cty.Value{"workspace": cty.StringVal("default")}),
+func surroundings() map[string]cty.Value {
+	here := cty.StringVal(".")
+	return map[string]cty.Value{
+		"path":      cty.ObjectVal(map[string]cty.Value{"module": here, "root": here, "cwd": cty.StringVal(workingDir())}),
+		"terraform": cty.ObjectVal(map[string]cty.Value{"workspace": cty.StringVal("default")}),
+	}
 }
 
 // contextOf builds a node's variables once, for all of its instances.
@@ -120,10 +142,9 @@ func (s *Scope) contextOf(instance Instance) (*hcl.EvalContext, error) {
 			}
 			named[needed.Name] = v
 		}
-		variables := named.nest()
-		maps.Copy(variables, surroundings)
-		ctx := (&hcl.EvalContext{Functions: functions[s.phase]}).NewChild()
-		ctx.Functions, ctx.Variables = n.providerFunctions, variables
+		ctx := s.base.NewChild()
+		ctx.Variables = named.nest()
+		maps.Copy(ctx.Variables, s.config.surroundings)
 		s.contexts[n] = ctx
 	}
 	if instance.variables == nil {

@@ -1,7 +1,7 @@
 package config
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,26 +11,63 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// An Error is a fault of the configuration, and not of the provider. Its text starts with the position.
-type Error struct{ error }
+// An Error is a fault of the configuration, and not of the provider.
+type Error struct{ Problems []Problem }
+
+// A Problem is one error at one position. Detail may be empty.
+type Problem struct {
+	At              hcl.Range
+	Summary, Detail string
+
+	hasEnd bool // as HCL's own have
+}
+
+// Text is the problem without its position.
+func (p Problem) Text() string { return strings.TrimSuffix(p.Summary+"; "+p.Detail, "; ") }
+
+func (p Problem) String() string {
+	if p.hasEnd {
+		return p.At.String() + ": " + p.Text()
+	}
+	return fmt.Sprintf("%s:%d,%d: %s", p.At.Filename, p.At.Start.Line, p.At.Start.Column, p.Text())
+}
+
+func (e *Error) Error() string {
+	lines := make([]string, len(e.Problems))
+	for i, p := range e.Problems {
+		lines[i] = p.String()
+	}
+	return strings.Join(lines, "\n")
+}
 
 // ErrorAt makes an [Error].
 func ErrorAt(at hcl.Range, format string, args ...any) error {
-	return Error{fmt.Errorf("%s:%d,%d: %s", at.Filename, at.Start.Line, at.Start.Column, fmt.Sprintf(format, args...))}
+	return &Error{Problems: []Problem{{At: at, Summary: fmt.Sprintf(format, args...)}}}
 }
 
+// maxProblems keeps a loop that fails in each turn from filling the screen.
+const maxProblems = 20
+
 func errorOf(diags hcl.Diagnostics) error {
-	if !diags.HasErrors() {
+	var problems []Problem
+	for _, d := range diags {
+		if d.Severity == hcl.DiagError {
+			problems = append(problems, Problem{At: *cmp.Or(d.Subject, &hcl.Range{}), Summary: d.Summary, Detail: d.Detail, hasEnd: true})
+		}
+	}
+	if len(problems) == 0 {
 		return nil
 	}
-	errs := diags.Errs()
-	slices.SortFunc(errs, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
-	return Error{errors.Join(errs...)}
+	slices.SortFunc(problems, func(a, b Problem) int {
+		return cmp.Or(a.At.Start.Byte-b.At.Start.Byte, strings.Compare(a.Text(), b.Text()))
+	})
+	problems = slices.Compact(problems)
+	return &Error{Problems: problems[:min(len(problems), maxProblems)]}
 }
 
 // Syntax parses a file, and looks no further.
 func Syntax(text, filename string) (*hclsyntax.Body, error) {
-	if err := checkLimits(text, filename); err != nil {
+	if err := checkLimits(text, filename, hclsyntax.LexConfig); err != nil {
 		return nil, err
 	}
 	file, diags := hclsyntax.ParseConfig([]byte(text), filename, hcl.InitialPos)

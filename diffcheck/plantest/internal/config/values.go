@@ -3,13 +3,12 @@ package config
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
 
-// This file has the blocks that only name a value: locals, variable and output.
+// This file has the blocks that only name a value: locals and output.
 
 func (c *Config) addLocals(block *hclsyntax.Block) error {
 	if err := onlyKnown(block, nil, nil); err != nil {
@@ -22,48 +21,6 @@ func (c *Config) addLocals(block *hclsyntax.Block) error {
 		}
 	}
 	return nil
-}
-
-func (c *Config) addVariable(block *hclsyntax.Block) error {
-	arguments := []string{"type", "default", "description", "sensitive", "nullable", "ephemeral"}
-	if err := onlyKnown(block, arguments, []string{"validation"}); err != nil {
-		return err
-	}
-	n := &Node{Kind: Variable, Name: "var." + block.Labels[0], At: block.TypeRange}
-	given := block.Body.Attributes["default"]
-	if given == nil {
-		return ErrorAt(n.At, "the variable %q has no value: give it a default", block.Labels[0])
-	}
-	value, diags := given.Expr.Value(nil)
-	if diags.HasErrors() {
-		return errorOf(diags)
-	}
-
-	if constraint := block.Body.Attributes["type"]; constraint != nil {
-		ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(constraint.Expr)
-		if diags.HasErrors() {
-			return errorOf(diags)
-		}
-		if defaults != nil {
-			value = defaults.Apply(value)
-		}
-		converted, err := convert.Convert(value, ty)
-		if err != nil {
-			return ErrorAt(given.Expr.Range(), "the default of %s does not fit its type: %s", n.Name, err)
-		}
-		value = converted
-	}
-	for _, name := range []string{"sensitive", "ephemeral"} {
-		secret, err := literalBool(block.Body.Attributes[name])
-		if err != nil {
-			return err
-		}
-		if secret {
-			value = value.Mark(Sensitive)
-		}
-	}
-	n.value = value
-	return c.add(n, nil)
 }
 
 func (c *Config) addOutput(block *hclsyntax.Block) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	ctyconvert "github.com/zclconf/go-cty/cty/convert"
 
@@ -100,4 +101,69 @@ func FormatPath(path cty.Path) string {
 		}
 	}
 	return b.String()
+}
+
+// ParsePath reads a path as [FormatPath] prints it, as far as v has it. Terraform prints
+// some keys of maps as names.
+func ParsePath(printed string, v cty.Value) (path cty.Path) {
+	traversal, _ := hclsyntax.ParseTraversalAbs([]byte("root"+printed), "", hcl.InitialPos) // beside an error it has the start
+	for _, step := range traversal[min(1, len(traversal)):] {
+		var next cty.PathStep
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			next = cty.GetAttrStep{Name: step.Name}
+		case hcl.TraverseIndex:
+			next = cty.IndexStep{Key: step.Key}
+		default:
+			return path
+		}
+		inner, exists := At(v, cty.Path{next})
+		if !exists {
+			break
+		}
+		path, v = append(path, next), inner
+	}
+	return path
+}
+
+// IsBlank reports null, zero, false and an empty value, and an object of nothing else.
+func IsBlank(v cty.Value) bool {
+	switch {
+	case !v.IsKnown():
+		return false
+	case v.IsNull():
+		return true
+	case v.Type().IsObjectType():
+		return !slices.ContainsFunc(slices.Collect(maps.Values(v.AsValueMap())), func(member cty.Value) bool { return !IsBlank(member) })
+	case v.CanIterateElements():
+		return v.LengthInt() == 0
+	}
+	return v.RawEquals(Zero(v.Type()))
+}
+
+// SameButForBlanks compares two values, and takes all that are blank for the same.
+func SameButForBlanks(a, b cty.Value) bool {
+	if IsBlank(a) && IsBlank(b) {
+		return true
+	}
+	if !Present(a) || !Present(b) || !a.CanIterateElements() || !b.CanIterateElements() {
+		return SurelyEqual(a, b)
+	}
+	if a.LengthInt() != b.LengthInt() {
+		return false
+	}
+	if a.Type().IsSetType() {
+		others := b.AsValueSlice()
+		lacks := func(element cty.Value) bool {
+			return !slices.ContainsFunc(others, func(other cty.Value) bool { return SameButForBlanks(element, other) })
+		}
+		return SurelyEqual(a, b) || !slices.ContainsFunc(a.AsValueSlice(), lacks)
+	}
+	for key, element := range a.Elements() {
+		other, exists := At(b, cty.IndexPath(key))
+		if !exists || !SameButForBlanks(element, other) {
+			return false
+		}
+	}
+	return true
 }

@@ -19,6 +19,8 @@ type Draft struct {
 	// Null makes it turn out null, or as no blocks. Its parts remain, since a
 	// dynamic block needs content even then.
 	Null bool
+	// Expr, if set, is the HCL that is written for it. A draft with an edited part has none.
+	Expr string
 
 	atPlanKey, atApplyKey string // kept from the first call of Config.Key
 }
@@ -65,7 +67,7 @@ func (d *Draft) With(p Place, part *Draft) *Draft {
 	if len(p) == 0 {
 		return part
 	}
-	if d == nil || len(p) > 1 && d.Parts[p[0]] == nil {
+	if d == nil || (len(p) > 1 && d.Parts[p[0]] == nil) {
 		return d
 	}
 	out := d.copied()
@@ -149,7 +151,8 @@ func (d *Draft) Sound() bool {
 		}
 	}
 	n := len(d.Parts)
-	if s.Block && s.Elem != nil && (n == 0 || n < s.Min || s.Max > 0 && n > s.Max) {
+	tooFew, tooMany := n < max(s.Min, 1), s.Max > 0 && n > s.Max
+	if s.Block && s.Elem != nil && (tooFew || tooMany) {
 		return false
 	}
 	for _, part := range d.Parts {

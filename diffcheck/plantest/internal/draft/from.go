@@ -55,16 +55,19 @@ func FromState(root *Shape, state cty.Value) *Draft {
 }
 
 func withoutUnconfigured(d *Draft) *Draft {
-	if d == nil || d.Shape.Computed && !d.Shape.Required {
+	if d == nil || (d.Shape.Computed && !d.Shape.Required) {
 		return nil
 	}
 	for key, part := range d.Parts {
 		d = d.With(Place{key}, withoutUnconfigured(part))
 	}
 	s := d.Shape
-	isZero := s.Kind == Leaf && d.Leaf.RawEquals(ctyutil.Zero(s.Type)) || s.Elem != nil && len(d.Parts) == 0
+	isZero := (s.Kind == Leaf && d.Leaf.RawEquals(ctyutil.Zero(s.Type))) || (s.Elem != nil && len(d.Parts) == 0)
 	if isZero && !s.Required && s.Name != "" {
 		return nil
 	}
 	return d
 }
+
+// Whole is a configuration that is only passed on, and never edited.
+func Whole(v cty.Value) *Draft { return &Draft{Shape: &Shape{Type: v.Type()}, Leaf: v} }

@@ -13,6 +13,13 @@ func (d *Draft) HCL(blockType string, labels ...string) string {
 	return string(hclwrite.Format(file.Bytes()))
 }
 
+// Body is HCL without the block around it.
+func (d *Draft) Body() string {
+	file := hclwrite.NewEmptyFile()
+	d.writeBody(file.Body())
+	return string(file.Bytes())
+}
+
 func (d *Draft) writeBody(body *hclwrite.Body) {
 	for _, name := range d.Keys() {
 		if part := d.Parts[name]; !part.Shape.Block {
@@ -56,6 +63,8 @@ func (d *Draft) tokens() hclwrite.Tokens {
 	tokens := null
 	switch s := d.Shape; {
 	case d.Null:
+	case d.Expr != "":
+		tokens = hclwrite.TokensForIdentifier(d.Expr)
 	case s.Kind == Leaf:
 		tokens = hclwrite.TokensForValue(d.Leaf)
 	case s.Kind == List || s.Kind == Set:

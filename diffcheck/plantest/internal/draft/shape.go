@@ -1,5 +1,9 @@
 // Package draft holds a resource's configuration in a form that a sweep can edit:
 // sets keep an order, and any part can be made unknown.
+//
+//	root, _ := draft.Root(schema.Block)
+//	d := draft.FromValue(root, configured, nil).UnknownAt(draft.Place{"name"})
+//	d.HCL("resource", "acme_thing", "a") // … name = unknown("a") …
 package draft
 
 import (
@@ -36,6 +40,7 @@ type Shape struct {
 
 	Block                                   bool // it is written as blocks, or is one of them
 	Required, Computed, Settable, WriteOnly bool
+	Sensitive                               bool
 	Min, Max                                int // Max is 0 if there is none
 
 	declared cty.Type // Type as the schema has it
@@ -91,9 +96,10 @@ func (s *Shape) fill(b *tfjson.SchemaBlock) (hasDynamic bool) {
 
 func (s *Shape) fromAttribute(a *tfjson.SchemaAttribute) (hasDynamic bool) {
 	s.Required, s.Computed, s.WriteOnly, s.Description = a.Required, a.Computed, a.WriteOnly, a.Description
+	s.Sensitive = a.Sensitive
 	// SDKv2 declares its id as Optional, and nobody sets it.
 	isID := s.Name == "id" && s.Parent.Parent == nil && a.Computed
-	s.Settable = a.Required || a.Optional && !isID
+	s.Settable = a.Required || (a.Optional && !isID)
 	if nested := a.AttributeNestedType; nested != nil {
 		return s.nest(nested.NestingMode, &tfjson.SchemaBlock{Attributes: nested.Attributes})
 	}
@@ -164,6 +170,20 @@ func (s *Shape) fromType(ty cty.Type) {
 // CanBeUnknown reports whether HCL can make a value of this shape unknown as a whole.
 func (s *Shape) CanBeUnknown() bool { return !s.Block || s.Kind == List || s.Kind == Set }
 
+// OccursOnce reports a block that must be written exactly once. Nobody writes that as a dynamic block.
+func (s *Shape) OccursOnce() bool { return s.Block && s.Min == 1 && s.Max == 1 }
+
+// TakesAnyType reports a dynamic attribute whose value may be an object or a tuple.
+func (s *Shape) TakesAnyType() bool { return s.dynamic && !s.inCollection() }
+
+// AcceptsBlocks reports what may be written as blocks: those, and a list or set of plain objects, as SDKv2 has them.
+func (s *Shape) AcceptsBlocks() bool {
+	return s.Block || (s.Elem != nil && s.Kind != Map && s.Elem.complete)
+}
+
+// HasOwnFlags is false for a member of an attribute's object type, which is as settable and as sensitive as the attribute.
+func (s *Shape) HasOwnFlags() bool { return !s.Parent.complete }
+
 // IsStringMap reports whether s is such a map as tags are.
 func (s *Shape) IsStringMap() bool { return s.Kind == Map && s.Elem.Type == cty.String }
 
@@ -217,7 +237,10 @@ func (s *Shape) InSet() bool {
 
 // inCollection reports whether s must have the same type as its counterparts in other elements.
 func (s *Shape) inCollection() bool {
-	return s.Parent != nil && (s.Parent.Elem != nil && !s.Parent.loose || s.Parent.inCollection())
+	if s.Parent == nil {
+		return false
+	}
+	return (s.Parent.Elem != nil && !s.Parent.loose) || s.Parent.inCollection()
 }
 
 // Slots lists what can be configured under s, outermost first.

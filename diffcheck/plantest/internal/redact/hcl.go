@@ -120,7 +120,7 @@ func (e *editor) block(block *hclsyntax.Block) {
 	if lazy != nil {
 		schema, _ = lazy() // without it, the names still count
 	}
-	at := rootOf(schema)
+	at := e.masks.rootOf(schema)
 	at.invented = e.invented
 	if forEach := block.Body.Attributes["for_each"]; forEach != nil {
 		e.sources["each"] = forEach.Expr

@@ -10,6 +10,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 )
 
@@ -41,9 +42,16 @@ func (m *Masks) placeholder(secret string) string {
 // Text is [Secrets.Text].
 func (m *Masks) Text(text string) string { return m.secrets.Text(text) }
 
-// State redacts the attributes of a state, which may be of an older schema version.
-func (m *Masks) State(attributes string, schema *tfschema.Schema) string {
-	return string(m.json([]byte(attributes), rootOf(schema)))
+// State redacts a state, which may be of an older schema version. Nothing tells what in
+// the private state is secret, so that is left out.
+func (m *Masks) State(state client.State, schema *tfschema.Schema) client.State {
+	state.JSON = string(m.json([]byte(state.JSON), m.rootOf(schema)))
+	state.Private = ""
+	if state.Identity != "" {
+		state.Identity = string(m.json([]byte(state.Identity), m.rootOf(nil)))
+	}
+	state.Address = m.Text(state.Address)
+	return state
 }
 
 func (m *Masks) json(data json.RawMessage, at place) json.RawMessage {
@@ -62,7 +70,7 @@ func (m *Masks) json(data json.RawMessage, at place) json.RawMessage {
 		}
 		return encode(elements)
 	case json.Unmarshal(data, &text) == nil:
-		if at.hidesText() && text != "" || hasSecretMember(text) {
+		if (at.hidesText() && text != "") || hasSecretMember(text) {
 			return encode(m.placeholder(text))
 		}
 		return encode(m.secrets.Text(text))
@@ -100,11 +108,12 @@ func encode[T any](v T) json.RawMessage {
 	return data
 }
 
-func rootOf(schema *tfschema.Schema) place {
+func (m *Masks) rootOf(schema *tfschema.Schema) place {
 	if schema == nil {
 		return objectPlace(&tfjson.SchemaBlock{})
 	}
 	at := objectPlace(schema.Block)
 	at.ty = schema.Type
+	at.isMarked = func(names string) bool { return m.secrets.isMarked(schema.Name, names) }
 	return at
 }

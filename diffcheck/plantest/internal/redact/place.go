@@ -12,6 +12,9 @@ type place struct {
 	ty    cty.Type            // dynamic where it is not known
 	block *tfjson.SchemaBlock // of the object here, or of each object in the collection here
 	path  string
+	// names is path without the keys of maps, and isMarked says whether a state lists that as sensitive.
+	names    string
+	isMarked func(names string) bool
 
 	sensitive bool // by the schema or by sensitive(), here or further out
 	named     bool // by its name
@@ -28,7 +31,7 @@ func (p place) isDynamic() bool { return p.ty == cty.DynamicPseudoType && p.bloc
 
 // holdsSecret reports whether anything at or under p is sensitive.
 func (p place) holdsSecret() bool {
-	return p.hidesText() || p.block != nil && tfschema.Has(p.block, isSensitive)
+	return p.hidesText() || (p.block != nil && tfschema.Has(p.block, isSensitive))
 }
 
 // element goes into a list, a set or a map.
@@ -44,6 +47,7 @@ func (p place) element() place {
 // member goes into an object or a map.
 func (p place) member(name string) place {
 	inner := place{ty: cty.DynamicPseudoType, path: p.path + "." + name, sensitive: p.sensitive, invented: p.invented}
+	inner.names, inner.isMarked = p.names, p.isMarked
 	inner.named = !p.invented && namedSecret(inner.path, name)
 	switch {
 	case p.ty.IsMapType():
@@ -53,6 +57,8 @@ func (p place) member(name string) place {
 	case p.ty.IsObjectType() && p.ty.HasAttribute(name):
 		inner.ty = p.ty.AttributeType(name)
 	}
+	inner.names += "." + name
+	inner.sensitive = inner.sensitive || (p.isMarked != nil && p.isMarked(inner.names))
 	if p.block != nil {
 		inner.block, _ = tfschema.Nested(p.block, name)
 		inner.sensitive = inner.sensitive || isSensitive(p.block.Attributes[name])

@@ -1,7 +1,10 @@
 // Package redact hides secrets in what is printed or stored: messages, HCL and states.
 //
 // A secret is the value of a sensitive or write-only attribute, of one whose name says
-// that it is secret, and whatever sensitive() has marked.
+// that it is secret, and whatever sensitive() or a state's sensitive_attributes has marked.
+//
+//	secrets.Note(schema, config)    // password = "hunter2"
+//	secrets.Text("hunter2 is weak") // "(sensitive value) is weak"
 package redact
 
 import (
@@ -19,9 +22,10 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // minSecret is in bytes. Hiding shorter values would garble every message.
@@ -33,6 +37,7 @@ type Secrets struct {
 	unread []noted // searched only once there is something to print
 	values map[string]bool
 	keys   map[string]bool // of sensitive maps
+	marked map[string]bool // the attributes that a state lists as sensitive, as TYPE.PATH
 	sorted []string        // the values, the longest first, as one may contain another
 }
 
@@ -52,25 +57,17 @@ func (s *Secrets) NoteInvented(schema *tfschema.Schema, v cty.Value) {
 	s.unread = append(s.unread, noted{schema: schema, value: v, invented: true})
 }
 
-// NoteState takes in a stored state, before a provider that cannot read it may quote it.
-func (s *Secrets) NoteState(schema *tfschema.Schema, attributes string) {
-	found := (&Secrets{}).Masks()
-	found.State(attributes, schema)
-	for secret := range found.numbers {
-		s.Note(nil, cty.StringVal(secret).Mark(config.Sensitive))
-	}
-}
-
 // Clone returns a copy that can take in more.
 func (s *Secrets) Clone() *Secrets {
-	return &Secrets{unread: slices.Clone(s.unread), values: maps.Clone(s.values), keys: maps.Clone(s.keys), sorted: s.sorted}
+	return &Secrets{unread: slices.Clone(s.unread), values: maps.Clone(s.values), keys: maps.Clone(s.keys), marked: maps.Clone(s.marked), sorted: s.sorted}
 }
 
 func isSensitive(a *tfjson.SchemaAttribute) bool { return a != nil && (a.Sensitive || a.WriteOnly) }
 
 // namedSecret also takes secret { value = … } for one, but not secret { type = … }.
 func namedSecret(path, name string) bool {
-	return secretname.Is(name) || slices.Contains([]string{"value", "data", "key", "content"}, name) && secretname.InPath(path)
+	holdsContent := slices.Contains([]string{"value", "data", "key", "content"}, name)
+	return secretname.Is(name) || (holdsContent && secretname.InPath(path))
 }
 
 func (s *Secrets) catchUp() {
@@ -103,7 +100,7 @@ func (s *Secrets) read(n noted) {
 		return
 	}
 	n.schema.MapAttributes(bare, func(at tfschema.Visit) cty.Value {
-		if isSensitive(at.Attribute) {
+		if isSensitive(at.Attribute) || s.isMarked(n.schema.Name, at.Path) {
 			s.addSensitive(at.Value)
 		} else if !n.invented {
 			s.addNamed(at)
@@ -137,7 +134,9 @@ func (s *Secrets) addNamed(at tfschema.Visit) {
 			_, isMember = path[len(path)-1].(cty.GetAttrStep)
 		}
 		isElementOfSet := name == ctyutil.Text(part)
-		if whole && !isMember || !isElementOfSet && secretname.Is(name) {
+		byCollection := whole && !isMember
+		byOwnName := !isElementOfSet && secretname.Is(name)
+		if byCollection || byOwnName {
 			s.add(ctyutil.Text(part))
 		}
 	}
@@ -179,7 +178,8 @@ func hide(text, secret string) string {
 	b.WriteString(pieces[0])
 	for i, piece := range pieces[1:] {
 		before := pieces[i][max(len(pieces[i])-utf8.UTFMax, 0):]
-		if inWord(utf8.DecodeLastRuneInString(before)) && !endsInEscape.MatchString(before) || inWord(utf8.DecodeRuneInString(piece)) {
+		continuesWord := inWord(utf8.DecodeLastRuneInString(before)) && !endsInEscape.MatchString(before)
+		if continuesWord || inWord(utf8.DecodeRuneInString(piece)) {
 			b.WriteString(secret + piece)
 		} else {
 			b.WriteString(secretname.Mask + piece)
@@ -191,6 +191,12 @@ func hide(text, secret string) string {
 // Finding sets what f prints. Its Path and Message stay as Terraform would print them.
 func (s *Secrets) Finding(f diffcheck.Finding) diffcheck.Finding {
 	shown := f.Redacted()
+	resourceType, _, _ := strings.Cut(f.Address, ".")
+	if s.isMarked(resourceType, tfmsg.WithoutIndexes(f.Path)) {
+		// These may be too short to be found as text.
+		shown.Message = secretname.MaskValues(shown.Message)
+		f.Detail = secretname.MaskValues(f.Detail)
+	}
 	if message := s.Text(shown.Message); message != f.Message {
 		f.RedactedMessage = message
 	}
@@ -207,7 +213,7 @@ func (s *Secrets) Finding(f diffcheck.Finding) diffcheck.Finding {
 		}
 	}
 	// A stack holds no values, and its names must stay. A dead process's last words may.
-	if f.Check != diffcheck.CheckCrash || !strings.HasPrefix(f.Message, "panic") {
+	if f.Check != diffcheck.CheckCrash || !client.IsStack(f.Detail) {
 		f.Detail = s.Text(f.Detail)
 	}
 	return f

@@ -1,13 +1,13 @@
 package sweep
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 )
 
 // blame decides whether the provider or SDKv2 caused a shrunk failure. Over the protocol
@@ -23,11 +23,14 @@ func (f failure) blame() diffcheck.Fault {
 	fault := diffcheck.FaultProvider
 	for _, at := range f.probe.after.Unknowns() {
 		part, top := f.probe.after.At(at), f.probe.after.At(at[:1]).Shape
-		switch {
-		case !f.isUnder(top):
-		case f.lostUnknown(at, part), f.unchangedInSet(at, part):
+		if !f.isUnder(top) {
+			continue
+		}
+		if f.lostUnknown(at, part) || f.unchangedInSet(at, part) {
 			return diffcheck.FaultSDK
-		case top.Block || top.Kind == draft.Set && top.Computed:
+		}
+		// In these, SDKv2 has further ways to fail that look like the provider's.
+		if top.Block || (top.Kind == draft.Set && top.Computed) {
 			fault = ""
 		}
 	}
@@ -49,53 +52,66 @@ func (f failure) isAt(part *draft.Draft) bool {
 }
 
 // overlookedBlock names the list of blocks whose only change is an unknown in place of a
-// zero, or is empty. SDKv2 takes the two for equal, and skips the whole list.
+// zero, or is empty. In settings { on = unknown(true) }, where on was false, SDKv2 takes
+// the two for equal and skips the whole list.
 func (f failure) overlookedBlock() string {
-	before, after := f.probe.before, f.probe.after
-	// These two name no attribute of the block.
-	isWhole := f.finding.Check == diffcheck.CheckSkippedUpdate || f.changesAction()
-	if !f.first.IsLegacy() || before == nil || !isWhole && !startsFromZero(f.finding) {
+	if !f.first.IsLegacy() || f.probe.before == nil {
 		return ""
 	}
-	for _, at := range after.Unknowns() {
-		part, top := after.At(at), before.At(at[:1])
-		isInBlockList := len(at) >= 3 && top != nil && top.Shape.Block && top.Shape.Kind == draft.List && !part.Shape.InSet()
-		isTheFinding := f.isAt(part) || isWhole && before.At(at) == nil
-		if isInBlockList && isTheFinding && after.With(at, before.At(at)).At(at[:1]).AtPlan().Key() == top.AtPlan().Key() {
+	for _, at := range f.probe.after.Unknowns() {
+		if f.isInBlockList(at) && f.showsZeroAt(at) && f.isOnlyChangeOfBlock(at) {
 			return at[0]
 		}
 	}
 	return ""
 }
 
-var zeros = []string{"cty.False", "cty.NumberIntVal(0)", `cty.StringVal("")`}
-
-// startsFromZero reports a final plan in which a zero value or an empty collection has got a value.
-func startsFromZero(f diffcheck.Finding) bool {
-	if f.Check != diffcheck.CheckFinalPlan {
+// isInBlockList reports a place such as settings[0].on, in a list that was there before.
+func (f failure) isInBlockList(at draft.Place) bool {
+	list := f.probe.before.At(at[:1])
+	if len(at) < 3 || list == nil {
 		return false
 	}
-	switch message, holes := tfmsg.Parse(f.Message); message {
-	case tfmsg.ValueChanged:
-		return slices.Contains(zeros, holes[0])
-	case tfmsg.BlockCountChanged:
-		return holes[0] == "0"
-	case tfmsg.ElementAppeared:
-		return holes[0] == "0" || holes[0] == strconv.Quote(draft.ElementKey(0))
-	}
-	return false
+	return list.Shape.Block && list.Shape.Kind == draft.List && !f.probe.after.At(at).Shape.InSet()
 }
 
-// lostUnknown: SDKv2 plans the old value for an unknown Optional+Computed set or
-// block, and sees no replacement in one that is unknown as a whole.
+// showsZeroAt reports whether the finding is what comes of reading this unknown as zero.
+func (f failure) showsZeroAt(at draft.Place) bool {
+	// These two name no attribute of the block, so it must have been unset.
+	if f.finding.Check == diffcheck.CheckSkippedUpdate || f.changesAction() {
+		return f.isAt(f.probe.after.At(at)) || f.probe.before.At(at) == nil
+	}
+	if f.finding.Check != diffcheck.CheckFinalPlan || !f.isAt(f.probe.after.At(at)) {
+		return false
+	}
+	first := f.first.Planned.Value
+	planned, exists := ctyutil.At(first, ctyutil.ParsePath(f.finding.Path, first))
+	return exists && !planned.IsNull() && ctyutil.IsBlank(planned)
+}
+
+func (f failure) isOnlyChangeOfBlock(at draft.Place) bool {
+	undone := f.probe.after.With(at, f.probe.before.At(at))
+	return undone.At(at[:1]).AtPlan().Key() == f.probe.before.At(at[:1]).AtPlan().Key()
+}
+
+// lostUnknown reports the unknowns that SDKv2 loses sight of in an update.
 func (f failure) lostUnknown(at draft.Place, part *draft.Draft) bool {
 	isComputedSet := part.Shape.Kind == draft.Set && part.Shape.Computed
-	switch {
-	case f.probe.before == nil && f.probe.given == nil, !part.Shape.Block && !isComputedSet:
+	if f.probe.before == nil && f.probe.given == nil {
 		return false
-	case len(at) > 1:
-		return isComputedSet && !part.Shape.InSet() && (f.isAt(part) || f.finding.Check == diffcheck.CheckSkippedUpdate)
 	}
+	if !part.Shape.Block && !isComputedSet {
+		return false
+	}
+	// It sees no replacement in blocks that are unknown as a whole, at any depth.
+	if part.Shape.Block && f.changesAction() {
+		return true
+	}
+	if len(at) > 1 {
+		isTheFinding := f.isAt(part) || f.finding.Check == diffcheck.CheckSkippedUpdate
+		return isComputedSet && !part.Shape.InSet() && isTheFinding
+	}
+	// It plans the old value for an Optional+Computed set or block.
 	return f.first.InPlace.GetAttr(at[0]).IsKnown() || f.changesAction()
 }
 

@@ -5,16 +5,16 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-)
 
-// requestsPerSlot is about what a first look at one slot takes.
-const requestsPerSlot = 7
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
+)
 
 // byBranch is for a schema too large to take slot by slot. For half of the budget, it sets
 // all the attributes of one block at once, and makes them all unknown at once. Shrinking
 // later finds the one that matters.
 func (s *search) byBranch(slots []*draft.Shape) {
-	if len(slots)*requestsPerSlot*s.asker.cost <= s.asker.budget {
+	if len(slots)*ask.RequestsPerSlot <= s.asker.Left() {
 		return
 	}
 	var objects []*draft.Shape
@@ -28,9 +28,9 @@ func (s *search) byBranch(slots []*draft.Shape) {
 		}
 		attributes[slot.Parent] = append(attributes[slot.Parent], slot)
 	}
-	floor := s.asker.budget / 2
+	floor := s.asker.Left() / 2
 	for _, object := range objects {
-		if s.isOver() || s.asker.budget < floor {
+		if s.isOver() || s.asker.Left() < floor {
 			return
 		}
 		s.tryBranch(attributes[object])
@@ -40,7 +40,7 @@ func (s *search) byBranch(slots []*draft.Shape) {
 func (s *search) tryBranch(attributes []*draft.Shape) {
 	full := s.base
 	for _, slot := range attributes {
-		full = s.generator.including(full, slot)
+		full = s.generator.Including(full, slot)
 	}
 	full = s.withoutRefused(full)
 	if full == nil {
@@ -52,7 +52,7 @@ func (s *search) tryBranch(attributes []*draft.Shape) {
 		if at := slot.Place(); full.At(at) != nil {
 			set = append(set, slot)
 			unknown = unknown.UnknownAt(at)
-			changed = changed.With(at, s.generator.varied(full.At(at))).UnknownAt(at)
+			changed = changed.With(at, s.generator.Varied(full.At(at))).UnknownAt(at)
 		}
 	}
 	s.try(probe{after: unknown})
@@ -69,15 +69,15 @@ func (s *search) tryBranch(attributes []*draft.Shape) {
 func (s *search) withoutRefused(d *draft.Draft) *draft.Draft {
 	// Validation may hide one complaint behind another, and planning has its own.
 	for range 3 {
-		_, err := s.asker.accepts(d)
+		_, err := s.asker.Create(d)
 		var refusal *client.Refusal
 		if !errors.As(err, &refusal) {
 			return d // a crash is for the probes to report
 		}
 		before := d
 		for _, diagnostic := range refusal.Diagnostics {
-			_, shape := locate(before, diagnostic.Path)
-			for _, slot := range mentions(diagnostic.Text, shape, before) {
+			_, shape := generate.Locate(before, diagnostic.Path)
+			for _, slot := range generate.Mentions(diagnostic.Text(), shape, before) {
 				if !slot.Required && !slot.Block && s.base.At(slot.Place()) == nil {
 					d = d.With(slot.Place(), nil)
 				}

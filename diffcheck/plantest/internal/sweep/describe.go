@@ -1,17 +1,23 @@
 package sweep
 
 import (
+	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
+	"github.com/tfsteady/tfsteady/internal/faults"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 )
 
 // describe writes a failure out.
-func (t *triage) describe(f failure) Finding {
+func (t *triage) describe(f failure) survey.Finding {
 	configs := []*draft.Draft{f.probe.after}
 	if f.probe.before != nil {
 		configs = []*draft.Draft{f.probe.before, f.probe.after}
@@ -22,10 +28,10 @@ func (t *triage) describe(f failure) Finding {
 		note = secrets.NoteInvented
 	}
 	for _, d := range configs {
-		note(t.asker.schema, d.AtApply().Value())
+		note(t.asker.Schema, d.AtApply().Value())
 	}
 
-	finding := Finding{Finding: secrets.Finding(t.explained(f)), Trigger: t.trigger(f)}
+	finding := survey.Finding{Finding: secrets.Finding(t.explained(f)), Trigger: t.trigger(f)}
 	finding.Case, finding.Shown = t.cases(configs, t.state(f.probe), secrets.Masks())
 	return finding
 }
@@ -44,48 +50,66 @@ func (t *triage) explained(f failure) diffcheck.Finding {
 	return finding
 }
 
-func (t *triage) trigger(f failure) string {
-	names := f.probe.unknowns()
-	switch {
-	case len(names) > 0, f.finding.Check == diffcheck.CheckUnstablePlan, f.finding.Tolerated:
-	case t.asker.servers.hasUnknown():
-		names = []string{t.asker.servers.block.trigger()}
-	case f.finding.Check == diffcheck.CheckCrash:
+func (t *triage) trigger(f failure) faults.Trigger {
+	if names := f.probe.unknowns(); len(names) > 0 {
+		return faults.Unknown(names...)
+	}
+	if f.finding.Check == diffcheck.CheckUnstablePlan || f.finding.Tolerated {
+		return faults.Trigger{}
+	}
+	if f.finding.Check == diffcheck.CheckCrash && t.crashesWhenKnown(f) {
 		// With no unknown, it is what shrinking has had to leave.
+		var names []string
 		for _, key := range f.probe.after.Keys() {
 			if !f.probe.after.Parts[key].Shape.Required {
 				names = append(names, "."+key)
 			}
 		}
+		return faults.Set(names...)
 	}
-	return strings.Join(names, baseline.And)
+	if t.asker.Servers.HasUnknown() {
+		return faults.Unknown(cmp.Or(t.asker.Servers.Block.Varied, config.DefaultProvider))
+	}
+	return faults.Trigger{}
 }
 
-func (t *triage) cases(configs []*draft.Draft, state *client.State, masks *redact.Masks) (real, shown Case) {
-	schemas := t.asker.servers.applying.Schemas
+// crashesWhenKnown reports whether a crash needs no unknown in the provider's block either.
+func (t *triage) crashesWhenKnown(f failure) bool {
+	if !t.asker.Servers.HasUnknown() {
+		return true
+	}
+	t.asker.AllowAtLeast(0)
+	applying, known := t.asker.Servers.Applying, f.probe.after.AtApply()
+	err := t.asker.Validate(applying, known)
+	if err == nil {
+		from, _ := t.trials.priorOf(f.probe) // the trial has made it
+		_, err = t.asker.Plan(applying, from, known)
+	}
+	var crash *client.Crash
+	return errors.As(err, &crash)
+}
+
+func (t *triage) cases(configs []*draft.Draft, state *client.State, masks *redact.Masks) (real, shown survey.Case) {
+	schemas := t.asker.Servers.Applying.Schemas
 	redactResource := masks.HCL
 	if t.invented {
 		redactResource = masks.InventedHCL
 	}
-	var provider, shownProvider string
-	if text := t.asker.servers.block.text; text != "" {
-		provider = text + "\n\n"
-		shownProvider = masks.HCL(text, schemas) + "\n\n"
-	}
+	provider, shownProvider := t.asker.Servers.Block.Preamble(masks, schemas)
 	for _, d := range configs {
 		resource := t.hcl(d)
-		real.Configs = append(real.Configs, provider+resource)
-		shown.Configs = append(shown.Configs, shownProvider+redactResource(resource, schemas)+"\n")
+		real.Steps = append(real.Steps, survey.Step{Config: provider + resource})
+		shown.Steps = append(shown.Steps, survey.Step{Config: shownProvider + redactResource(resource, schemas) + "\n"})
 	}
 	if state == nil {
 		return real, shown
 	}
 
-	shownState := &client.State{JSON: masks.State(state.JSON, t.asker.schema), Version: state.Version}
+	shownState := masks.State(*state, t.asker.Schema)
 	if len(configs) == 1 {
-		real.Given, shown.Given = state, shownState
+		real.Steps[0].State, shown.Steps[0].State = state, &shownState
 	} else {
-		real.Invented, shown.Invented = state, shownState
+		real.Invented, shown.Invented = state, &shownState
 	}
 	return real, shown
 }

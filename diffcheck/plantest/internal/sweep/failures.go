@@ -9,6 +9,8 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 
 // A faultKey is the same for the failures of one fault.
@@ -30,7 +32,7 @@ func keyOf(f diffcheck.Finding) faultKey {
 func (f failure) key() faultKey {
 	key := keyOf(f.finding)
 	if key.line.Path == baseline.Root && f.finding.Check != diffcheck.CheckCrash {
-		key.line.Trigger = strings.Join(f.probe.unknowns(), baseline.And)
+		key.line.Trigger = baseline.TriggerOf(f.probe.unknowns())
 	}
 	return key
 }
@@ -38,17 +40,9 @@ func (f failure) key() faultKey {
 // sameFault keeps a shrinking from sliding over to another of the provider's errors.
 func sameFault(a, b diffcheck.Finding) bool {
 	if a.Check == diffcheck.CheckFailsWhenUnknown && a.Path == "" {
-		return keyOf(a) == keyOf(b) && firstWords(a.Message) == firstWords(b.Message)
+		return keyOf(a) == keyOf(b) && generate.FirstWords(a.Message) == generate.FirstWords(b.Message)
 	}
 	return keyOf(a) == keyOf(b)
-}
-
-// firstWords cuts a provider's message before any value that it may quote.
-func firstWords(message string) string {
-	if end := strings.IndexAny(message, "\"'`[0123456789"); end >= 0 {
-		return message[:end]
-	}
-	return message
 }
 
 // bestFailures holds the best failure so far of each fault.
@@ -65,9 +59,9 @@ func (best bestFailures) covers(f failure) bool {
 		return false
 	}
 	whole := key.line.Trigger
-	for _, trigger := range append(f.probe.unknowns(), "") {
-		key.line.Trigger = trigger
-		if known, has := best[key]; has && trigger != whole && sameFault(known.finding, f.finding) {
+	for _, name := range append(f.probe.unknowns(), "") {
+		key.line.Trigger = baseline.TriggerOf([]string{name})
+		if known, has := best[key]; has && key.line.Trigger != whole && sameFault(known.finding, f.finding) {
 			return true
 		}
 	}
@@ -75,15 +69,39 @@ func (best bestFailures) covers(f failure) bool {
 }
 
 // consider keeps f if it is the first of its fault, or more convincing than the one before.
+// The rules that take requests come last.
 func (best bestFailures) consider(f failure, t trials) {
 	known, isKnown := best[f.key()]
-	// A real state is better than an invented one, even one that needs no Read.
-	isSettled := known.independentOfRead && (f.probe.given == nil || known.probe.before == nil)
-	if isKnown && (isSettled || f.finding.Tolerated) || best.covers(f) || !t.valid(f) {
+	if isKnown && !f.mayImproveOn(known) {
+		return
+	}
+	// One of its unknowns is enough for the fault, and that has a failure of its own.
+	if best.covers(f) {
+		return
+	}
+	// Terraform would have refused the configuration before it came to this.
+	if !t.valid(f) {
+		return
+	}
+	if t.needsDynamicSingleton(f) {
 		return
 	}
 	f.independentOfRead = !f.finding.Tolerated && t.showsWithoutRead(f)
 	if !isKnown || f.independentOfRead {
 		best[f.key()] = f
 	}
+}
+
+// mayImproveOn reports whether f is worth a closer look, given an earlier failure of its fault.
+func (f failure) mayImproveOn(known failure) bool {
+	// It fails no apply, so any example will do.
+	if f.finding.Tolerated {
+		return false
+	}
+	// The earlier one rests on a guess at what Read writes.
+	if !known.independentOfRead {
+		return true
+	}
+	// A real state is better than an invented one, even one that needs no Read.
+	return f.probe.given != nil && known.probe.before != nil
 }

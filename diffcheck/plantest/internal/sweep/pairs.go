@@ -6,6 +6,8 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 )
 
 // This file has the probes for logic in which one attribute reads another.
@@ -17,19 +19,19 @@ func (s *search) allSet(subjects []*subject) {
 	inPlace := slices.DeleteFunc(slices.Clone(subjects), func(sub *subject) bool { return !s.updatesInPlace(sub) })
 	allChanged := s.accumulate(full, inPlace, (*subject).changeIn)
 	for _, sub := range subjects {
-		if full.At(sub.at) == nil || !sub.slot.CanBeUnknown() {
+		if full.At(sub.At) == nil || !sub.Slot.CanBeUnknown() {
 			continue
 		}
 		oneChanged := full
-		isUsable := func(companion *subject) bool { return !sub.slot.Within(companion.slot) && full.At(companion.at) != nil }
+		isUsable := func(companion *subject) bool { return !sub.Slot.Within(companion.Slot) && full.At(companion.At) != nil }
 		if i := slices.IndexFunc(s.companions, isUsable); i >= 0 {
 			oneChanged = s.companions[i].changeIn(full)
 		}
-		s.try(probe{after: full.UnknownAt(sub.at)})
+		s.try(probe{after: full.UnknownAt(sub.At)})
 		// An unknown that forces a replacement only leads to that create again.
 		if !s.replacesWhenUnknown(sub) {
-			s.try(probe{before: full, after: oneChanged.UnknownAt(sub.at)})
-			s.try(probe{before: full, after: allChanged.UnknownAt(sub.at)})
+			s.try(probe{before: full, after: oneChanged.UnknownAt(sub.At)})
+			s.try(probe{before: full, after: allChanged.UnknownAt(sub.At)})
 		}
 	}
 }
@@ -37,8 +39,8 @@ func (s *search) allSet(subjects []*subject) {
 // firstAction is what the subject's first update was planned as. The asker has it already.
 func (s *search) firstAction(sub *subject) diffcheck.Action {
 	for _, p := range s.firstUpdates(sub) {
-		if from, possible := s.trials.priors.of(p); possible {
-			first, _ := s.asker.decide(s.asker.servers.planning, from, p.after.AtPlan()) // an error leaves no action
+		if from, possible := s.trials.priorOf(p); possible {
+			first, _ := s.asker.Decide(s.asker.Servers.Planning, from, p.after.AtPlan()) // an error leaves no action
 			return first.Action
 		}
 	}
@@ -46,7 +48,7 @@ func (s *search) firstAction(sub *subject) diffcheck.Action {
 }
 
 func (s *search) updatesInPlace(sub *subject) bool {
-	return sub.other != nil && sub.slot.Parent == s.generator.root && s.firstAction(sub) == diffcheck.Update
+	return sub.Other != nil && sub.Slot.Parent == s.generator.Root && s.firstAction(sub) == diffcheck.Update
 }
 
 func (s *search) replacesWhenUnknown(sub *subject) bool {
@@ -60,7 +62,7 @@ func (s *search) accumulate(d *draft.Draft, subjects []*subject, edit func(*subj
 	for _, sub := range subjects {
 		next = edit(sub, next)
 	}
-	if _, err := s.asker.accepts(next); err == nil {
+	if _, err := s.asker.Create(next); err == nil {
 		return next
 	}
 	if len(subjects) <= 1 || s.isOver() {
@@ -72,17 +74,17 @@ func (s *search) accumulate(d *draft.Draft, subjects []*subject, edit func(*subj
 
 // changeIn returns d with the subject's other value, if d sets the slot.
 func (sub *subject) changeIn(d *draft.Draft) *draft.Draft {
-	if d.At(sub.at) == nil {
+	if d.At(sub.At) == nil {
 		return d
 	}
-	return d.With(sub.at, sub.other)
+	return d.With(sub.At, sub.Other)
 }
 
 // addTo returns d with the subject's slot set as in its own configuration.
 func (sub *subject) addTo(d *draft.Draft) *draft.Draft {
-	for i := range sub.at {
-		if at := sub.at[:i+1]; d.At(at) == nil {
-			return d.With(at, sub.with.At(at))
+	for i := range sub.At {
+		if at := sub.At[:i+1]; d.At(at) == nil {
+			return d.With(at, sub.With.At(at))
 		}
 	}
 	return d
@@ -96,16 +98,16 @@ func (s *search) randomPairs(subjects []*subject, random *rand.Rand) {
 	n := len(subjects)
 	for range min(n*(n-1), max(minPairs, 2*n)) {
 		a, b := pick(random, subjects), pick(random, subjects)
-		ours := slices.Concat(a.unknownValues(), asUnknown(a.other))
-		if len(ours) == 0 || a.slot.Within(b.slot) || b.slot.Within(a.slot) {
+		ours := slices.Concat(a.unknownValues(), asUnknown(a.Other))
+		if len(ours) == 0 || a.Slot.Within(b.Slot) || b.Slot.Within(a.Slot) {
 			continue
 		}
-		both := b.addTo(a.with)
-		theirs := slices.Concat([]*draft.Draft{both.At(b.at), nil, b.other}, b.unknownValues())
+		both := b.addTo(a.With)
+		theirs := slices.Concat([]*draft.Draft{both.At(b.At), nil, b.Other}, b.unknownValues())
 		s.try(probe{
-			after:           both.With(a.at, pick(random, ours)).With(b.at, pick(random, theirs)),
-			before:          pick(random, []*draft.Draft{nil, both, both, a.with, both.With(a.at, nil)}),
-			reading:         pick(random, []reading{typical, typical, emptyMaps}),
+			after:           both.With(a.At, pick(random, ours)).With(b.At, pick(random, theirs)),
+			before:          pick(random, []*draft.Draft{nil, both, both, a.With, both.With(a.At, nil)}),
+			reading:         pick(random, []ask.Reading{ask.Typical, ask.Typical, ask.EmptyMaps}),
 			needsValidation: true,
 		})
 	}

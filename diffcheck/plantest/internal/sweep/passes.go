@@ -6,146 +6,182 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/zclconf/go-cty/cty"
-
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
+	"github.com/tfsteady/tfsteady/internal/option"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 )
 
+// A pass is one search, and whose values it uses.
+type pass struct {
+	*search
+	// invented says that no value in its configurations is the author's.
+	invented bool
+}
+
+// guessing returns a pass that knows only the schema.
+func (r *resource) guessing(a *ask.Asker) pass {
+	return pass{search: newSearch(a, generate.New(r.root, a.Accepts)), invented: true}
+}
+
+// informed returns a pass that also knows the author's values.
+func (r *resource) informed(a *ask.Asker) pass {
+	g := generate.New(r.root, a.Accepts)
+	g.Examples = func(leaf *draft.Shape) []string { return r.opts.ExamplesFor(r.name, leaf) }
+	g.Hints = r.configs.Literals
+	return pass{search: newSearch(a, g)}
+}
+
 // searchAll is the whole search, from the smallest configuration.
-func (r *resource) searchAll(s *search) {
-	s.asker.allow(r.opts.Budget)
-	if err := s.findBase(s.generator.minimal(r.root, 0)); err != nil {
-		r.secrets.Note(r.schema, s.base.AtApply().Value())
-		r.coverage.noBase = err
+func (r *resource) searchAll(p pass) {
+	p.asker.Allow(r.opts.Budget)
+	if err := p.findBase(p.generator.Minimal(r.root, 0)); err != nil {
+		r.coverage.noBase = r.noBase(p, err)
 		return
 	}
-	if s.baseCrash != nil {
-		r.coverage.noBase = fmt.Errorf("no plan succeeded: %w", s.baseCrash)
+	if p.baseCrash != nil {
+		r.coverage.noBase = fmt.Errorf("no plan succeeded: %w", p.baseCrash)
 	}
-	subjects, covered := s.systematic(r.slots())
-	r.coverage.add(covered, subjects, s.refused)
-	s.combinations(subjects, r.random())
+	subjects, covered := p.systematic(r.slots())
+	r.coverage.add(covered, p.search)
+	p.combinations(subjects, r.random())
 }
 
-// finish reports a search's failures, and keeps its base for the variations.
-func (r *resource) finish(s *search, t triage) {
-	if r.base == nil && s.generator.defaults.IsKnown() {
-		r.base, r.basePlan, r.baseIsGiven = s.base, s.generator.defaults, !t.invented
+func (r *resource) noBase(p pass, err error) error {
+	r.secrets.Note(r.schema, p.base.AtApply().Value())
+	return p.asker.NoBase(p.base, err, r.secrets.Text)
+}
+
+// finish reports a pass's failures, and keeps its base for the variations.
+func (r *resource) finish(p pass) {
+	if r.base == nil && p.generator.Defaults.IsKnown() {
+		r.base, r.basePlan, r.baseIsGiven = p.base, p.generator.Defaults, !p.invented
 	}
-	t.asker, t.trials, t.reported, t.secrets = s.asker, s.trials, &r.reported, r.secrets
-	t.report(s.best)
-	if t.replayErr != nil && !s.asker.cutOff() {
-		r.coverage.addGap("a finding was dropped, since its replay failed: %v", t.replayErr)
+	if refused := p.trials.priors.Refused; refused != nil {
+		r.coverage.noState = errors.New(survey.Brief(r.secrets.Text(refused.Error())))
+	}
+	t := triage{asker: p.asker, trials: p.trials, reported: &r.reported, secrets: r.secrets, invented: p.invented, replays: map[string]replay{}}
+	t.report(p.best)
+	if t.replayErr != nil && !p.asker.CutOff() {
+		r.addGap("a finding was dropped, since its replay failed", t.replayErr)
 	}
 }
 
-func (r *resource) fromGuesses(a *asker) {
-	s := newSearch(newGenerator(a, r.root))
-	r.searchAll(s)
-	r.finish(s, triage{invented: true})
+func (r *resource) addGap(what string, err error) {
+	r.coverage.gaps = append(r.coverage.gaps, fmt.Errorf("%s: %s", what, survey.Brief(r.secrets.Text(err.Error()))))
 }
 
-func (r *resource) examplesFor(leaf *draft.Shape) []string {
-	if len(r.opts.Examples) == 0 {
-		return nil
+func (r *resource) fromGuesses(a *ask.Asker) {
+	p := r.guessing(a)
+	r.searchAll(p)
+	r.finish(p)
+}
+
+// fromExamples is the pass with the author's examples and states. Where guesses have found
+// no base and the resource has no block of its own, other types' blocks may have its values.
+func (r *resource) fromExamples(a *ask.Asker) {
+	has := func(values func(*draft.Shape) []string) bool {
+		return slices.ContainsFunc(r.slots(), func(slot *draft.Shape) bool { return len(values(slot)) > 0 })
 	}
-	return slices.Concat(r.opts.Examples[r.name+"."+leaf.Path()], r.opts.Examples[leaf.Named().Name])
-}
-
-// fromExamples is the pass with the author's examples and states.
-func (r *resource) fromExamples(a *asker) {
-	hasExamples := slices.ContainsFunc(r.slots(), func(slot *draft.Shape) bool { return len(r.examplesFor(slot)) > 0 })
-	if a.cutOff() || !hasExamples && len(r.opts.States[r.name]) == 0 {
+	p := r.informed(a)
+	borrows := r.base == nil && len(r.configs.ByType[r.name]) == 0 && has(p.generator.Hints)
+	isInformed := borrows || has(p.generator.Examples) || len(r.opts.States[r.name]) > 0
+	if a.CutOff() || !isInformed {
 		return
 	}
-	a.allow(r.opts.Budget)
-	s := newSearch(newGenerator(a, r.root))
-	s.generator.examples = r.examplesFor
-	states := r.readStates(s.generator)
-	for _, state := range states {
-		configured, err := s.generator.repair(draft.FromState(r.root, state.prior.value), r.root)
-		if err != nil {
-			r.coverage.addGap("state %d of SweepOptions.States gives no valid configuration: %v", state.number, err)
-			continue
-		}
-		s.eachPart(probe{given: state.prior, after: configured})
-	}
-	r.searchAll(s)
-	r.finish(s, triage{})
+	r.fromStates(p)
+	r.searchAll(p)
+	r.finish(p)
 }
 
-type givenState struct {
-	number int
-	prior  *prior
-}
-
-func (r *resource) readStates(g *generator) (states []givenState) {
-	for i, state := range r.opts.States[r.name] {
-		r.secrets.NoteState(r.schema, state.JSON)
-		var v cty.Value
-		err := g.asker.ask(func(ctx context.Context) (err error) {
-			v, err = g.asker.servers.planning.Upgrade(ctx, r.schema, state)
-			return err
-		})
-		if err == nil && v.IsNull() {
-			err = errors.New("it is null")
+// fromStates plans updates from the author's states, one after another while their budget lasts.
+func (r *resource) fromStates(p pass) {
+	states := r.opts.States[r.name]
+	p.asker.Allow(r.opts.Budget)
+	unusable := 0
+	for done, i := range survey.ByNovelty(states) {
+		err := r.fromState(p, states[i])
+		if p.asker.Stopped() != nil {
+			ended := fmt.Errorf("the budget was enough for %d of the %d given states, each kind of object first", done, len(states))
+			r.coverage.gaps = append(r.coverage.gaps, option.Needs(option.Budget, "", ended))
+			break
+		}
+		if err != nil && unusable == 0 {
+			r.addGap("the given "+survey.StateName(states[i], i), err)
 		}
 		if err != nil {
-			r.coverage.addGap("state %d of SweepOptions.States cannot be read: %v", i+1, err)
-			continue
+			unusable++
 		}
-		v = r.schema.Normalize(v)
-		r.secrets.Note(r.schema, v)
-		g.learn(draft.FromState(r.root, v))
-		states = append(states, givenState{number: i + 1, prior: &prior{value: v, given: &state}})
 	}
-	return states
+	if unusable > 1 {
+		r.coverage.gaps = append(r.coverage.gaps, fmt.Errorf("%d more of the given states are of no use either", unusable-1))
+	}
+}
+
+func (r *resource) fromState(p pass, state client.State) error {
+	prior, err := p.asker.Upgrade(state)
+	if err != nil {
+		return fmt.Errorf("it cannot be read: %w", err)
+	}
+	r.secrets.Note(r.schema, prior.Value)
+	written := draft.FromState(r.root, prior.Value)
+	p.generator.Learn(written)
+	configured, err := p.generator.Repair(written, r.root)
+	if err != nil {
+		return fmt.Errorf("it gives no valid configuration: %w", err)
+	}
+	r.coverage.addAccepted(configured)
+	p.eachPart(probe{given: prior, after: configured})
+	return nil
 }
 
 // fromConfigs makes a pass from each of the author's configurations. They share two budgets.
-func (r *resource) fromConfigs(a *asker) {
+func (r *resource) fromConfigs(a *ask.Asker) {
+	blocks := r.configs.ByType[r.name]
 	seen := map[string]bool{}
-	for _, body := range r.configs {
-		g := newGenerator(a, r.root)
-		g.examples = r.examplesFor
-		written := g.fromBody(r.root, body)
-		if a.cutOff() || seen[written.AtPlan().Key()] {
+	for _, block := range blocks {
+		p := r.informed(a)
+		written := p.generator.FromBody(r.root, block.Body)
+		if a.CutOff() || seen[written.AtPlan().Key()] {
 			continue
 		}
 		seen[written.AtPlan().Key()] = true
 		r.secrets.Note(r.schema, written.AtApply().Value())
-		noteMarked(r.secrets, body)
-		g.learn(written)
-		a.allowAtLeast(min(r.opts.Budget, 2*r.opts.Budget/len(r.configs)))
-		s := newSearch(g)
-		if err := s.findBase(written.Known()); err != nil {
+		survey.NoteMarked(r.secrets, block.Body)
+		p.generator.Learn(written)
+		a.AllowAtLeast(min(r.opts.Budget, 2*r.opts.Budget/len(blocks)))
+		if err := p.findBase(written.Known()); err != nil {
 			// It may need what only a real account has. The other passes stand, so this is no gap.
-			r.unused = append(r.unused, r.secrets.Text(config.ErrorAt(body.SrcRange, "%s", err).Error()))
+			r.unused = append(r.unused, config.ErrorAt(block.Body.SrcRange, "%s", survey.GapOf(r.noBase(p, err)).Why).Error())
 			continue
 		}
-		r.fromConfig(s, written)
+		r.fromConfig(p, written)
 	}
 }
 
-func (r *resource) fromConfig(s *search, written *draft.Draft) {
+func (r *resource) fromConfig(p pass, written *draft.Draft) {
+	r.coverage.addAccepted(p.base)
 	// First as it is written, with all of its references unknown.
-	asWritten := s.base
+	asWritten := p.base
 	for _, at := range written.Unknowns() {
 		asWritten = asWritten.UnknownAt(at)
 	}
-	s.try(probe{after: asWritten})
-	s.try(probe{before: s.base, after: asWritten})
-	s.eachPart(probe{after: s.base})
+	p.try(probe{after: asWritten})
+	p.try(probe{before: p.base, after: asWritten})
+	p.eachPart(probe{after: p.base})
 
 	// What the configuration sets comes first.
 	slots := r.slots()
-	isUnset := func(slot *draft.Shape) bool { return s.base.At(slot.Place()) == nil }
+	isUnset := func(slot *draft.Shape) bool { return p.base.At(slot.Place()) == nil }
 	isSet := func(slot *draft.Shape) bool { return !isUnset(slot) }
 	slots = slices.Concat(slices.DeleteFunc(slices.Clone(slots), isUnset), slices.DeleteFunc(slots, isSet))
-	subjects, covered := s.systematic(slots)
-	r.coverage.add(covered, subjects, s.refused)
-	r.finish(s, triage{})
+	_, covered := p.systematic(slots)
+	r.coverage.add(covered, p.search)
+	r.finish(p)
 }
 
 // A variation gets a tenth of the budget, since only the maps are tried.
@@ -153,38 +189,45 @@ const variationDivisor = 10
 
 // sweepVariation tries the base and its maps while the provider's block has one more
 // entry in a map: first a known one, and then an unknown one.
-func (r *resource) sweepVariation(ctx context.Context, running *servers) {
+func (r *resource) sweepVariation(ctx context.Context, running *survey.Servers) {
 	if r.base == nil || r.coverage.cutOff != nil {
 		return
 	}
+	var subjects []*subject
+	r.work(ctx, running.Known(), func(a *ask.Asker) { subjects = r.underKnownEntry(r.fromBase(a)) })
+	if running.HasUnknown() && r.coverage.cutOff == nil {
+		r.work(ctx, running, func(a *ask.Asker) { r.underUnknownEntry(r.fromBase(a), subjects) })
+	}
+}
+
+// fromBase returns a short pass that starts from the first round's base.
+func (r *resource) fromBase(a *ask.Asker) pass {
+	a.AllowAtLeast(r.opts.Budget / variationDivisor)
+	p := r.informed(a)
+	p.base, p.invented = r.base, !r.baseIsGiven
+	if p.invented {
+		p.generator.Hints = func(*draft.Shape) []string { return nil }
+	}
+	return p
+}
+
+// underKnownEntry returns the resource's maps, if its plan takes notice of the provider's.
+func (r *resource) underKnownEntry(p pass) []*subject {
+	created, err := p.asker.Create(r.base)
+	if err != nil || created.Planned.Value.RawEquals(r.basePlan) {
+		return nil // as for most resources of most providers
+	}
 	maps := slices.DeleteFunc(slices.Clone(r.root.Members), func(m *draft.Shape) bool { return !m.Settable || !m.IsStringMap() })
-	r.work(ctx, running.known(), func(a *asker) {
-		g := newGenerator(a, r.root)
-		g.examples = r.examplesFor
-		a.allowAtLeast(r.opts.Budget / variationDivisor)
-		created, err := a.accepts(r.base)
-		// Most resources of most providers take no notice of the map.
-		takesNotice := err == nil && !created.Planned.Value.RawEquals(r.basePlan)
+	subjects := p.firstLook(maps)
+	r.finish(p)
+	return subjects
+}
 
-		known := newSearch(g)
-		known.base = r.base
-		var subjects []*subject
-		if takesNotice {
-			subjects = known.firstLook(maps)
-			r.finish(known, triage{invented: !r.baseIsGiven})
-		}
-		if !running.hasUnknown() {
-			return
-		}
-
-		a.servers = running
-		a.allowAtLeast(r.opts.Budget / variationDivisor)
-		unknown := newSearch(g)
-		unknown.try(probe{after: r.base})
-		for _, sub := range subjects {
-			unknown.try(probe{after: sub.with})
-			unknown.try(probe{before: r.base, after: sub.with})
-		}
-		r.finish(unknown, triage{invented: !r.baseIsGiven})
-	})
+func (r *resource) underUnknownEntry(p pass, subjects []*subject) {
+	p.try(probe{after: r.base})
+	for _, sub := range subjects {
+		p.try(probe{after: sub.With})
+		p.try(probe{before: r.base, after: sub.With})
+	}
+	r.finish(p)
 }

@@ -1,13 +1,11 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
@@ -15,14 +13,17 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 	"github.com/tfsteady/tfsteady/internal/safe"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 )
 
 // resource is the work on one resource type, over all passes and rounds.
 type resource struct {
 	name    string
-	opts    Options
-	configs []*hclsyntax.Body
-	unused  []string // why some of those could not be used
+	opts    survey.Options
+	configs *survey.Configs
+	unused  []string // why some of its own blocks there could not be used
 
 	schema  *tfschema.Schema
 	root    *draft.Shape
@@ -39,44 +40,46 @@ type resource struct {
 	baseIsGiven bool
 }
 
-func newResource(name string, opts Options, configs []*hclsyntax.Body) *resource {
+func newResource(name string, opts survey.Options, configs *survey.Configs) *resource {
 	return &resource{name: name, opts: opts, configs: configs, reported: reported{keys: map[faultKey]bool{}, blocks: map[overlooked]bool{}}}
 }
 
 // sweep is the first round: the sweep's own guesses, and then what the author has given.
-func (r *resource) sweep(ctx context.Context, running *servers) {
-	r.secrets = running.block.secrets.Clone()
-	r.work(ctx, running, func(a *asker) {
+func (r *resource) sweep(ctx context.Context, running *survey.Servers) {
+	r.secrets = running.Block.Secrets.Clone()
+	r.work(ctx, running, func(a *ask.Asker) {
+		// What a state marks as sensitive is so in every pass.
+		for _, state := range r.opts.States[r.name] {
+			r.secrets.NoteState(r.schema, state)
+		}
 		r.fromGuesses(a)
 		r.fromExamples(a)
 		r.fromConfigs(a)
-		r.coverage.planned = a.planned
-		if a.meta.first != nil {
-			r.coverage.needsMeta = a.meta.remedy()
-		}
+		r.coverage.planned, r.coverage.needsMeta = a.Planned, a.Meta.Need()
 	})
 	r.swept = ctx.Err() == nil
 }
 
 // work runs passes with one asker. Whatever goes wrong costs this resource alone.
-func (r *resource) work(ctx context.Context, running *servers, passes func(*asker)) {
+func (r *resource) work(ctx context.Context, running *survey.Servers, passes func(*ask.Asker)) {
 	err := func() (err error) {
 		defer safe.Recover(&err, "the sweep")
 		// The last resource may have left a lock held, or a process hanging.
-		if err := running.each(ctx, (*client.Client).Renew); err != nil {
+		if err := running.Restart(ctx, r.opts, (*client.Client).Renew); err != nil {
 			return err
 		}
 		if r.schema == nil {
-			r.schema, err = running.applying.Schemas.Resources[r.name]()
+			r.schema, err = running.Applying.Schemas.Resources[r.name]()
 			if err != nil {
 				return err
 			}
 			r.root, r.size = draft.Root(r.schema.Block)
+			r.coverage.slots = r.slots()
 		}
-		a := newAsker(ctx, running, r.schema, r.size, r.opts)
+		a := ask.New(ctx, running, r.schema, r.size, r.opts)
 		passes(a)
-		if a.cutOff() {
-			return a.stop
+		if a.CutOff() {
+			return a.Stopped()
 		}
 		return nil
 	}()
@@ -96,17 +99,21 @@ func (r *resource) random() *rand.Rand {
 	return rand.New(rand.NewPCG(r.opts.Seed, hash.Sum64()))
 }
 
-func (r *resource) result() Result {
-	failure := r.coverage.failure()
-	result := Result{
-		Resource: r.name,
-		Findings: r.reported.findings,
-		Covered:  r.coverage.covered(),
-		Gap:      r.secrets.Text(cmp.Or(failure, r.coverage.gap())),
-		Failed:   failure != "",
+func (r *resource) result() survey.Result {
+	c := &r.coverage
+	result := survey.Result{
+		Resource:   r.name,
+		Findings:   r.reported.findings,
+		Covered:    c.covered(),
+		Gap:        c.gap(),
+		Creates:    c.planned.Create,
+		Updates:    c.planned.Update,
+		Attributes: len(c.slots),
+		Tried:      c.tried(),
 	}
+	result.Gap.Why = r.secrets.Text(result.Gap.Why)
 	if result.Covered {
-		result.Untried = r.coverage.untried()
+		result.Untried = c.untried()
 	}
 	return result
 }

@@ -2,19 +2,21 @@ package sweep
 
 import (
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 
 // A search is one pass over one resource, from one base.
 type search struct {
-	asker     *asker
-	generator *generator
+	asker     *ask.Asker
+	generator *generate.Generator
 	trials    trials
 	best      bestFailures
 
@@ -28,15 +30,15 @@ type search struct {
 }
 
 type probeKey struct {
-	from            *prior
+	from            *ask.Prior
 	atPlan, atApply string
 }
 
-func newSearch(g *generator) *search {
+func newSearch(a *ask.Asker, g *generate.Generator) *search {
 	return &search{
-		asker:     g.asker,
+		asker:     a,
 		generator: g,
-		trials:    trials{asker: g.asker, priors: &priors{generator: g, made: map[priorKey]*prior{}}},
+		trials:    trials{asker: a, generator: g, priors: ask.NewPriors(a, g)},
 		best:      bestFailures{},
 		subjects:  map[*draft.Shape]*subject{},
 		reached:   map[*draft.Shape]bool{},
@@ -51,8 +53,12 @@ const (
 )
 
 func (s *search) isOver() bool {
-	crashes := s.asker.meta.count
-	return s.asker.stop != nil || crashes >= maxMetaCrashes || !s.asker.planned && crashes >= maxMetaCrashesUnplanned
+	crashes := s.asker.Meta.Count
+	limit := maxMetaCrashes
+	if !s.asker.Planned.Any {
+		limit = maxMetaCrashesUnplanned
+	}
+	return s.asker.Stopped() != nil || crashes >= limit
 }
 
 // try runs a probe once, and keeps its failures.
@@ -60,7 +66,7 @@ func (s *search) try(p probe) {
 	if s.isOver() || !p.after.Sound() {
 		return
 	}
-	from, possible := s.trials.priors.of(p)
+	from, possible := s.trials.priorOf(p)
 	key := probeKey{from: from, atPlan: p.after.AtPlan().Key(), atApply: p.after.AtApply().Key()}
 	if !possible || s.tried[key] {
 		return
@@ -87,8 +93,8 @@ func (s *search) tryAll(probes []probe) {
 
 // keepsPriorForUnknown reports whether the first plan keeps the prior value in place of the
 // unknown, so that the update may be skipped once its companion is gone.
-func (s *search) keepsPriorForUnknown(p probe, from *prior) bool {
-	first, err := s.asker.decide(s.asker.servers.planning, from, p.after.AtPlan())
+func (s *search) keepsPriorForUnknown(p probe, from *ask.Prior) bool {
+	first, err := s.asker.Decide(s.asker.Servers.Planning, from, p.after.AtPlan())
 	if err != nil || first.Action != diffcheck.Update {
 		return false
 	}
@@ -97,43 +103,26 @@ func (s *search) keepsPriorForUnknown(p probe, from *prior) bool {
 	})
 }
 
-// findBase repairs start. Its error says why the resource cannot be covered from there.
+// findBase repairs start. After an error, the base is the last attempt.
 func (s *search) findBase(start *draft.Draft) error {
-	base, err := s.generator.repair(start, nil)
+	base, err := s.generator.Repair(start, nil)
 	s.base = base
 	var crash *client.Crash
 	if errors.As(err, &crash) {
 		// Some other configuration may still plan.
-		s.asker.meta.seeBase(crash)
+		s.asker.Meta.SeeBase(crash)
 		s.baseCrash = crash
 		s.try(probe{after: base})
 		return nil
 	}
 	if err != nil {
-		return s.explainNoBase(err)
+		return err
 	}
 	s.try(probe{after: base})
-	created, _ := s.asker.accepts(base) // it has just passed
-	s.generator.defaults = created.Planned.Value
+	created, _ := s.asker.Create(base) // it has just passed
+	s.generator.Defaults = created.Planned.Value
 	s.repeat(probe{after: base}, 2, "")
 	return nil
-}
-
-func (s *search) explainNoBase(err error) error {
-	var refusal *client.Refusal
-	switch {
-	case errors.Is(err, errBudget):
-		return errors.New("the budget was spent before it accepted a configuration: raise SweepOptions.Budget")
-	case !errors.As(err, &refusal):
-		return err
-	case !refusal.InValidation():
-		return fmt.Errorf("found no configuration that it plans; give SweepOptions.Examples or ProviderConfig for: %w", err)
-	}
-	key := ""
-	if _, shape := locate(s.base, refusal.Diagnostics[0].Path); shape.Path() != "" {
-		key = fmt.Sprintf("[%q]", s.asker.schema.Name+"."+shape.Path())
-	}
-	return fmt.Errorf("found no configuration that it accepts; give SweepOptions.Examples%s. The last refusal: %w", key, err)
 }
 
 // systematic gives each slot its most telling probes before any gets the rest, so that

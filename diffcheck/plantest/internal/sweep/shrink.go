@@ -9,19 +9,23 @@ const shrinkBudget = 300
 
 // shrink takes out of a failure whatever its fault does not need.
 func (t *triage) shrink(f failure) failure {
-	t.asker.allowAtLeast(shrinkBudget)
+	t.asker.AllowAtLeast(shrinkBudget)
 	if !f.independentOfRead {
 		f = t.pinComputed(f)
 	}
-	for shrunk := true; shrunk && t.asker.stop == nil; {
+	for shrunk := true; shrunk && t.asker.Stopped() == nil; {
 		shrunk = false
 		for _, simplify := range simplifications(f.probe) {
 			p := simplify(f.probe)
-			if p == f.probe || t.asker.stop != nil {
+			if p == f.probe || t.asker.Stopped() != nil {
 				continue
 			}
 			next, recurs := t.trials.again(f, p)
-			if !recurs || f.independentOfRead && !t.trials.showsWithoutRead(next) {
+			if !recurs {
+				continue
+			}
+			// Smaller is no better if it then rests on a guess at what Read writes.
+			if f.independentOfRead && !t.trials.showsWithoutRead(next) {
 				continue
 			}
 			next.independentOfRead = f.independentOfRead || p.before == nil
@@ -50,7 +54,7 @@ func (t *triage) pinned(d *draft.Draft) *draft.Draft {
 	}
 	for _, m := range d.Shape.Members {
 		if m.Computed && m.Settable && !m.Block && d.Parts[m.Name] == nil {
-			d = d.With(draft.Place{m.Name}, t.trials.priors.generator.minimal(m, 0))
+			d = d.With(draft.Place{m.Name}, t.trials.generator.Minimal(m, 0))
 		}
 	}
 	return d
@@ -86,8 +90,11 @@ func asCreate(p probe) probe {
 
 func leavingOut(at draft.Place) simplification {
 	without := func(d *draft.Draft) *draft.Draft {
+		if d.At(at) == nil {
+			return d
+		}
 		// An emptied block or collection would be another, odder case.
-		if d.At(at) == nil || len(at) > 1 && len(d.At(at.Holder()).Parts) == 1 {
+		if len(at) > 1 && len(d.At(at.Holder()).Parts) == 1 {
 			return d
 		}
 		return d.With(at, nil)

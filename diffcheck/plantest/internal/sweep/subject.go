@@ -7,65 +7,43 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 
-// A subject is a slot, with a valid configuration that sets it.
-type subject struct {
-	slot  *draft.Shape
-	at    draft.Place
-	with  *draft.Draft
-	other *draft.Draft // another valid value for the slot, or nil
-}
-
-func (sub *subject) value() *draft.Draft { return sub.with.At(sub.at) }
+// A subject is a slot that the search has found a valid way to set.
+type subject struct{ generate.Setting }
 
 // subject returns nil for a slot that the provider accepts in no way.
 func (s *search) subject(slot *draft.Shape) *subject {
 	if sub, done := s.subjects[slot]; done {
 		return sub
 	}
-	with, err := s.generator.repair(s.generator.including(s.base, slot), slot)
+	setting, err := s.generator.Setting(s.base, slot)
 	var crash *client.Crash
 	if errors.As(err, &crash) {
-		s.try(probe{after: with})
+		s.try(probe{after: setting.With})
 	}
-	sub := &subject{slot: slot, at: slot.Place(), with: with}
-	if err != nil || sub.value() == nil {
-		if s.asker.stop == nil && !s.asker.meta.explainsError(err) {
+	if err != nil {
+		if s.asker.Stopped() == nil && !s.asker.Meta.ExplainsError(err) {
 			s.refused = append(s.refused, slot)
 		}
 		s.subjects[slot] = nil
 		return nil
 	}
-	sub.other = s.otherValue(sub)
-	s.subjects[slot] = sub
-	return sub
-}
-
-func (s *search) otherValue(sub *subject) *draft.Draft {
-	// A repair may come back to the first value, but has then learnt something.
-	for range 3 {
-		changed, err := s.generator.repair(sub.with.With(sub.at, s.generator.varied(sub.value())), sub.slot)
-		other := changed.At(sub.at)
-		if err != nil || other == nil {
-			return nil
-		}
-		if !other.AtApply().Value().RawEquals(sub.value().AtApply().Value()) {
-			return other
-		}
-	}
-	return nil
+	s.subjects[slot] = &subject{setting}
+	return s.subjects[slot]
 }
 
 const maxCompanions = 4
 
 // findCompanions picks top-level slots that can change in place.
 func (s *search) findCompanions() {
-	slots := slices.Clone(s.generator.root.Members)
+	slots := slices.Clone(s.generator.Root.Members)
 	slices.SortStableFunc(slots, func(a, b *draft.Shape) int { return companionRank(a) - companionRank(b) })
 	for _, slot := range slots {
 		// Two are enough for every slot to have another.
-		isEnough := len(s.companions) == maxCompanions || len(s.companions) >= 2 && slot.Kind != draft.Leaf
+		isEnough := len(s.companions) == maxCompanions || (len(s.companions) >= 2 && slot.Kind != draft.Leaf)
 		if isEnough || s.isOver() {
 			return
 		}
@@ -90,18 +68,18 @@ func companionRank(slot *draft.Shape) int {
 }
 
 func (s *search) changesInPlace(sub *subject) bool {
-	from, possible := s.trials.priors.of(probe{before: sub.with})
-	if sub.other == nil || !possible {
+	from, possible := s.trials.priorOf(probe{before: sub.With})
+	if sub.Other == nil || !possible {
 		return false
 	}
-	c, err := s.asker.decide(s.asker.servers.applying, from, sub.with.With(sub.at, sub.other).AtApply())
+	c, err := s.asker.Decide(s.asker.Servers.Applying, from, sub.With.With(sub.At, sub.Other).AtApply())
 	return err == nil && c.Action == diffcheck.Update
 }
 
 // companionFor returns one that may be set beside the subject, or nil.
 func (s *search) companionFor(sub *subject) *subject {
 	for _, companion := range s.companions {
-		if !sub.slot.Within(companion.slot) && s.asker.valid(sub.with.With(companion.at, companion.value())) {
+		if !sub.Slot.Within(companion.Slot) && s.asker.Valid(sub.With.With(companion.At, companion.Value())) {
 			return companion
 		}
 	}
@@ -114,8 +92,8 @@ func (sub *subject) accompany(p probe) probe {
 		return p
 	}
 	alone := p
-	p.before = p.before.With(sub.at, sub.value())
-	p.after = p.after.With(sub.at, sub.other)
+	p.before = p.before.With(sub.At, sub.Value())
+	p.after = p.after.With(sub.At, sub.Other)
 	p.alone = &alone
 	return p
 }
@@ -123,13 +101,13 @@ func (sub *subject) accompany(p probe) probe {
 // without returns the subject's configuration less its slot. A block that this would
 // empty gets another attribute, if it can.
 func (s *search) without(sub *subject) *draft.Draft {
-	d, holder := sub.with.With(sub.at, nil), sub.slot.Parent
-	filler := firstLeaf(holder, sub.slot)
-	if holder == s.generator.root || len(d.At(holder.Place()).Parts) > 0 || filler == nil {
+	d, holder := sub.With.With(sub.At, nil), sub.Slot.Parent
+	filler := generate.FirstLeaf(holder, sub.Slot)
+	if holder == s.generator.Root || len(d.At(holder.Place()).Parts) > 0 || filler == nil {
 		return d
 	}
-	filled, err := s.generator.repair(s.generator.including(d, filler), filler)
-	if err != nil || filled.At(sub.at) != nil {
+	filled, err := s.generator.Repair(s.generator.Including(d, filler), filler)
+	if err != nil || filled.At(sub.At) != nil {
 		return d
 	}
 	return filled

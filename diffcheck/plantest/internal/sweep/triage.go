@@ -7,15 +7,17 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 )
 
 // reported is what a resource's passes have found so far. A later pass only adds to it.
 type reported struct {
-	findings []Finding
+	findings []survey.Finding
 	keys     map[faultKey]bool
 	blocks   map[overlooked]bool
 }
@@ -33,7 +35,7 @@ func (f failure) overlooked() overlooked {
 
 // triage turns the failures of one search into findings.
 type triage struct {
-	asker    *asker
+	asker    *ask.Asker
 	trials   trials
 	reported *reported
 	secrets  *redact.Secrets
@@ -51,28 +53,52 @@ type replay struct {
 }
 
 func (t *triage) report(found bestFailures) {
-	t.replays = map[string]replay{}
 	for _, key := range found.sorted() {
-		f := found[key]
-		if t.repeats(f) || isChance(f, found) || f.finding.Check == diffcheck.CheckCrash && t.asker.meta.explains(f.finding.Detail) {
-			continue
+		if f := found[key]; t.isWorthShrinking(f, found) {
+			t.reportShrunk(t.shrunk(f))
 		}
-		if !f.finding.Tolerated && f.finding.Check != diffcheck.CheckUnstablePlan && !t.asker.cutOff() {
-			f = t.shrink(f)
-		}
-		if t.repeats(f) || f.isFarFetched() || !t.recurs(f) {
-			continue
-		}
-		t.reported.keys[f.key()] = true
-		t.reported.blocks[f.overlooked()] = true
-		t.reported.add(t.describe(f))
 	}
+}
+
+func (t *triage) isWorthShrinking(f failure, found bestFailures) bool {
+	if t.repeats(f) || isChance(f, found) {
+		return false
+	}
+	// A later request may have shown that this crash is only for want of meta.
+	return f.finding.Check != diffcheck.CheckCrash || !t.asker.Meta.Explains(f.finding.Detail)
+}
+
+func (t *triage) shrunk(f failure) failure {
+	// Nobody reads the first, and the second recurs only by chance.
+	if f.finding.Tolerated || f.finding.Check == diffcheck.CheckUnstablePlan {
+		return f
+	}
+	if t.asker.CutOff() {
+		return f
+	}
+	return t.shrink(f)
+}
+
+func (t *triage) reportShrunk(f failure) {
+	// Shrinking may have led to the trigger of an earlier finding.
+	if t.repeats(f) {
+		return
+	}
+	if f.isFarFetched() {
+		return
+	}
+	if !t.recurs(f) {
+		return
+	}
+	t.reported.keys[f.key()] = true
+	t.reported.blocks[f.overlooked()] = true
+	t.reported.add(t.describe(f))
 }
 
 // add joins the replacements that SDKv2 misses into one finding with several triggers:
 // they have one cause and one remedy, whichever attribute is unknown.
-func (r *reported) add(f Finding) {
-	isMissedBySDK := func(f Finding) bool {
+func (r *reported) add(f survey.Finding) {
+	isMissedBySDK := func(f survey.Finding) bool {
 		return f.Cause == diffcheck.CauseReplacementChanged && f.Fault == diffcheck.FaultSDK
 	}
 	i := slices.IndexFunc(r.findings, isMissedBySDK)
@@ -80,19 +106,25 @@ func (r *reported) add(f Finding) {
 		r.findings = append(r.findings, f)
 		return
 	}
-	r.findings[i].Trigger += baseline.Or + f.Trigger
+	r.findings[i].Trigger.Any = append(r.findings[i].Trigger.Any, f.Trigger.Any...)
 	r.findings[i].Detail += "\n" + f.Detail
 }
 
 // repeats reports whether f's fault has its finding already.
 func (t *triage) repeats(f failure) bool {
-	if t.reported.keys[f.key()] || f.overlookedBlock() != "" && t.reported.blocks[f.overlooked()] {
+	if t.reported.keys[f.key()] {
+		return true
+	}
+	if f.overlookedBlock() != "" && t.reported.blocks[f.overlooked()] {
 		return true
 	}
 	// An unknown block and an unknown attribute in it often fail in the very same words.
-	trigger := f.key().line.Trigger
-	return trigger != "" && slices.ContainsFunc(t.reported.findings, func(earlier Finding) bool {
-		isInside := strings.HasPrefix(trigger, earlier.Trigger+".") && !strings.Contains(trigger, baseline.And)
+	unknowns := f.probe.unknowns()
+	if f.key().line.Trigger == "" || len(unknowns) != 1 {
+		return false
+	}
+	return slices.ContainsFunc(t.reported.findings, func(earlier survey.Finding) bool {
+		isInside := strings.HasPrefix(unknowns[0], earlier.Trigger.String()+".")
 		return isInside && earlier.Message == f.finding.Message && earlier.Detail == f.finding.Detail
 	})
 }
@@ -112,7 +144,8 @@ func isChance(f failure, found bestFailures) bool {
 
 // isFarFetched reports a failure that needs both an empty block, and a Read that fills it with zeros.
 func (f failure) isFarFetched() bool {
-	if f.independentOfRead || f.finding.Check != diffcheck.CheckFinalPlan && f.finding.Check != diffcheck.CheckSkippedUpdate {
+	isOfPlan := f.finding.Check == diffcheck.CheckFinalPlan || f.finding.Check == diffcheck.CheckSkippedUpdate
+	if f.independentOfRead || !isOfPlan {
 		return false
 	}
 	for _, part := range f.probe.before.All() {
@@ -126,21 +159,14 @@ func (f failure) isFarFetched() bool {
 // sweptName is that of the resource in every configuration.
 const sweptName = "test"
 
-func (t *triage) address() string { return t.asker.schema.Name + "." + sweptName }
+func (t *triage) address() string { return t.asker.Schema.Name + "." + sweptName }
 
-func (t *triage) hcl(d *draft.Draft) string { return d.HCL("resource", t.asker.schema.Name, sweptName) }
+func (t *triage) hcl(d *draft.Draft) string { return d.HCL("resource", t.asker.Schema.Name, sweptName) }
 
 // state returns the one that the probe starts from, or nil.
 func (t *triage) state(p probe) *client.State {
-	from, _ := t.trials.priors.of(p) // the trial has made it
-	if from == nil {
-		return nil
-	}
-	if from.given != nil {
-		return from.given
-	}
-	state, _ := client.NewState(t.asker.schema, from.value) // it is wholly known
-	return &state
+	from, _ := t.trials.priorOf(p) // the trial has made it
+	return from.State(t.asker.Schema)
 }
 
 // recurs replays a failure from its HCL, as a scenario would run it. That rules out
@@ -149,7 +175,7 @@ func (t *triage) recurs(f failure) bool {
 	if f.finding.Check == diffcheck.CheckUnstablePlan {
 		return true
 	}
-	rehearsal := apply.Rehearsal{Config: t.hcl(f.probe.after), Planning: t.asker.servers.planning, Applying: t.asker.servers.applying}
+	rehearsal := apply.Rehearsal{Config: t.hcl(f.probe.after), Planning: t.asker.Servers.Planning, Applying: t.asker.Servers.Applying}
 	key := rehearsal.Config
 	if state := t.state(f.probe); state != nil {
 		rehearsal.State = map[string]client.State{t.address(): *state}
@@ -170,19 +196,10 @@ func (t *triage) recurs(f failure) bool {
 // rehearsalRequests is how many a rehearsal makes at most.
 const rehearsalRequests = 8
 
-// rehearse works even after the search was cut off, so that what it had found is not lost.
 func (t *triage) rehearse(rehearsal apply.Rehearsal) (found []diffcheck.Finding, err error) {
-	a := t.asker
-	restart := (*client.Client).Revive
-	if a.cutOff() {
-		restart = (*client.Client).Renew
-	}
-	err = a.servers.each(a.ctx, restart)
-	if err == nil {
-		ctx, cancel := context.WithTimeout(a.ctx, rehearsalRequests*a.opts.requestTimeout)
-		defer cancel()
+	err = t.asker.AskAnyway(rehearsalRequests, func(ctx context.Context) (err error) {
 		found, err = apply.Rehearse(ctx, rehearsal)
-	}
-	a.noteBroken(err)
+		return err
+	})
 	return found, err
 }

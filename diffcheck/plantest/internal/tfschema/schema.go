@@ -44,8 +44,10 @@ type Provider struct {
 	Own         Lazy
 	Resources   map[string]Lazy
 	DataSources map[string]Lazy
-	Functions   map[string]*tfprotov6.Function
-	HasMeta     bool
+	// Versions has the schema version of each resource type.
+	Versions  map[string]int64
+	Functions map[string]*tfprotov6.Function
+	HasMeta   bool
 
 	// Optional says that a server works without being asked for its schema.
 	Optional     bool
@@ -58,11 +60,15 @@ func NewProvider(resp *tfprotov6.GetProviderSchemaResponse) *Provider {
 		Own:         lazy("provider", resp.Provider),
 		Resources:   map[string]Lazy{},
 		DataSources: map[string]Lazy{},
+		Versions:    map[string]int64{},
 		Functions:   resp.Functions,
 		HasMeta:     resp.ProviderMeta != nil && resp.ProviderMeta.Block != nil,
 	}
 	for name, s := range resp.ResourceSchemas {
 		p.Resources[name] = lazy(name, s)
+		if s != nil {
+			p.Versions[name] = s.Version
+		}
 	}
 	for name, s := range resp.DataSourceSchemas {
 		p.DataSources[name] = lazy(name, s)

@@ -1,4 +1,6 @@
 // Package binary runs a provider's executable, and presents it as a client.Server.
+//
+//	source := &client.Source{Start: binary.Provider{Path: "./terraform-provider-acme"}.Start}
 package binary
 
 import (
@@ -24,8 +26,6 @@ type Provider struct {
 	Path string
 	// Env is all that the provider gets of an environment, as KEY=VALUE.
 	Env []string
-	// AllowNetwork lets it keep the network even for a sweep.
-	AllowNetwork bool
 }
 
 // ProviderName is "acme" for …/terraform-provider-acme_v1.2.3.
@@ -35,9 +35,13 @@ func ProviderName(path string) string {
 	return name
 }
 
-// ErrNoNamespace says that a sweep was refused, since the provider could reach the network.
-var ErrNoNamespace = errors.New("this system gives no network namespace, so the provider could reach real APIs while it validates and plans. " +
-	"To sweep it all the same, pass -allow-network to the command, or plantest.AllowNetwork() to plantest.Binary")
+// ErrNeedsNetwork says that a provider cannot be run without the network.
+var ErrNeedsNetwork = errors.New("the provider cannot be cut off from the network")
+
+var errNoNamespace = fmt.Errorf("%w, and could reach real APIs while it validates and plans: this system gives no network namespace", ErrNeedsNetwork)
+
+// shutdownTimeout is a little more than go-plugin itself waits.
+const shutdownTimeout = 3 * time.Second
 
 const startTimeout = time.Minute
 
@@ -47,20 +51,21 @@ var handshake = plugin.HandshakeConfig{
 	MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
 }
 
-// Start runs the provider. For a sweep it has no network, and cannot be sent Read, Import or Apply.
-func (p Provider) Start(ctx context.Context, purpose client.Purpose) (*client.Server, error) {
+// Start runs the provider.
+func (p Provider) Start(ctx context.Context, access client.Access) (*client.Server, error) {
 	path, err := p.executable()
 	if err != nil {
 		return nil, err
 	}
-	proc, err := newProcess(path, purpose == client.Sweeping && !p.AllowNetwork)
+	proc, err := newProcess(path, access)
 	if err != nil {
 		return nil, err
 	}
-	host := plugin.NewClient(&plugin.ClientConfig{
+	settings := &plugin.ClientConfig{
 		HandshakeConfig:  handshake,
 		VersionedPlugins: map[int]plugin.PluginSet{5: {"provider": connector{}}, 6: {"provider": connector{}}},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		AutoMTLS:         true, // as under the CLIs, on which a provider may rely
 		Logger:           hclog.NewNullLogger(),
 		StartTimeout:     startTimeout,
 		SkipHostEnv:      true,
@@ -70,27 +75,26 @@ func (p Provider) Start(ctx context.Context, purpose client.Purpose) (*client.Se
 			proc.setEnv(spec.Env, p.Env)
 			return proc, nil
 		},
-	})
+	}
+	host := plugin.NewClient(settings)
 	closeAll := func() {
-		proc.stop()
+		// Asking first lets the provider's code after Serve run, such as a logout.
+		impatient := time.AfterFunc(shutdownTimeout, proc.stop)
+		defer impatient.Stop()
 		host.Kill()
+		proc.stop()
 		proc.removeFiles()
 	}
 
-	conn, err := connect(ctx, host, proc)
+	conn, err := connect(ctx, host, settings, proc)
 	if err != nil {
+		proc.stop()
 		closeAll()
 		return nil, fmt.Errorf("%s: %w", p.Path, explainStart(ctx, proc, err))
 	}
 	server := newServer(remote{conn: conn, version: host.NegotiatedVersion(), process: proc})
 	server.Close = closeAll
 	server.Exited = proc.hasExited
-	if purpose == client.Sweeping {
-		forbid(&server.Read)
-		forbid(&server.ReadData)
-		forbid(&server.Import)
-		forbid(&server.Apply)
-	}
 	return server, nil
 }
 
@@ -109,9 +113,15 @@ func (p Provider) executable() (string, error) {
 	return path, nil
 }
 
-func connect(ctx context.Context, host *plugin.Client, proc *process) (*grpc.ClientConn, error) {
+func connect(ctx context.Context, host *plugin.Client, settings *plugin.ClientConfig, proc *process) (*grpc.ClientConn, error) {
 	// go-plugin takes no context, but gives up once the process is gone.
 	defer context.AfterFunc(ctx, proc.stop)()
+	if _, err := host.Start(); err != nil {
+		return nil, err
+	}
+	if settings.TLSConfig.RootCAs == nil {
+		settings.TLSConfig = nil // it has announced no certificate, and so speaks no TLS
+	}
 	protocol, err := host.Client()
 	if err != nil {
 		return nil, err
@@ -133,6 +143,8 @@ func explainStart(ctx context.Context, proc *process, err error) error {
 		return ctx.Err()
 	case proc.startErr != nil:
 		return proc.startErr
+	case errors.Is(err, ErrNeedsNetwork):
+		return err
 	case greeted && greeting[1] != "5" && greeting[1] != "6":
 		return fmt.Errorf("it speaks plugin protocol %.20s, and only 5 and 6 are supported: those of providers for Terraform 0.12 and later", greeting[1])
 	case greeted:
@@ -152,8 +164,4 @@ func (connector) GRPCServer(*plugin.GRPCBroker, *grpc.Server) error {
 
 func (connector) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
 	return conn, nil
-}
-
-func forbid[Req, Resp any](method *client.RPC[Req, Resp]) {
-	*method = func(context.Context, *Req) (*Resp, error) { return nil, errors.New("a sweep only validates and plans") }
 }

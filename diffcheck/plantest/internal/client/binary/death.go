@@ -86,5 +86,5 @@ func (p *process) lastWords() string {
 	if len(words) > most {
 		words = "…" + strings.ToValidUTF8(words[len(words)-most:], "")
 	}
-	return ". " + client.LastWords + words
+	return ". Its last words: " + words
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -41,6 +42,9 @@ func newServer(r remote) *client.Server {
 	bind(&s.IdentitySchemas, r, identitySchemas)
 	bind(&s.UpgradeIdentity, r, "UpgradeResourceIdentity")
 	bind(&s.CallFunction, r, "CallFunction")
+	var stop client.RPC[tfprotov6.StopProviderRequest, tfprotov6.StopProviderResponse]
+	bind(&stop, r, "StopProvider")
+	s.Interrupt = client.Stopping(stop)
 	return &s
 }
 
@@ -50,6 +54,7 @@ const identitySchemas = "GetResourceIdentitySchemas"
 var protocol5Names = map[string]string{
 	"GetProviderSchema":          "GetSchema",
 	"ValidateProviderConfig":     "PrepareProviderConfig",
+	"StopProvider":               "Stop",
 	"ConfigureProvider":          "Configure",
 	"ValidateResourceConfig":     "ValidateResourceTypeConfig",
 	"ValidateDataResourceConfig": "ValidateDataSourceConfig",

@@ -8,9 +8,9 @@ import (
 )
 
 // isolation refuses to run offline: only Linux has network namespaces.
-func isolation(offline bool) (*syscall.SysProcAttr, error) {
+func isolation(_ string, offline bool) (*syscall.SysProcAttr, error) {
 	if offline {
-		return nil, ErrNoNamespace
+		return nil, errNoNamespace
 	}
 	return nil, nil
 }
@@ -18,3 +18,5 @@ func isolation(offline bool) (*syscall.SysProcAttr, error) {
 func lacksNamespace(error, string) bool { return false }
 
 func kill(p *os.Process) { _ = p.Kill() } // it fails only if the process is gone
+
+func forbidConnecting() error { return errNoNamespace }

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 )
 
 // process is one run of the executable. It is go-plugin's runner.Runner.
@@ -38,7 +40,7 @@ type process struct {
 // maxSocketDir leaves room for go-plugin's names within the 104 bytes of a socket's path.
 const maxSocketDir = 40
 
-func newProcess(path string, offline bool) (*process, error) {
+func newProcess(path string, access client.Access) (*process, error) {
 	parent := os.TempDir()
 	if len(parent) > maxSocketDir && runtime.GOOS != "windows" {
 		parent = "/tmp"
@@ -47,15 +49,20 @@ func newProcess(path string, offline bool) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: exec.Command(path), dir: dir, offline: offline, exited: make(chan struct{})}
+	p := &process{cmd: exec.Command(path), dir: dir, offline: !access.Network, exited: make(chan struct{})}
 	p.silence, p.endSilence = io.Pipe()
-	p.cmd.Dir = filepath.Join(dir, "home")
-	if err := os.Mkdir(p.cmd.Dir, 0o700); err != nil {
+	if err := os.Mkdir(p.home(), 0o700); err != nil {
 		p.removeFiles()
 		return nil, err
 	}
+	// One that applies runs in the configuration's folder, as under the CLIs, and that is ours.
+	if !access.Apply {
+		p.cmd.Dir = p.home()
+	}
 	return p, nil
 }
+
+func (p *process) home() string { return filepath.Join(p.dir, "home") }
 
 // The SDKs log at trace level by default, which more than doubles a request's cost.
 var quietLogs = []string{
@@ -65,9 +72,9 @@ var quietLogs = []string{
 
 func (p *process) setEnv(forPlugin, named []string) {
 	// Providers spend much of a request collecting garbage.
-	own := []string{"HOME=" + p.cmd.Dir, "TMPDIR=" + p.dir, "GOGC=200"}
+	own := []string{"HOME=" + p.home(), "TMPDIR=" + p.dir, "GOGC=200"}
 	if runtime.GOOS == "windows" {
-		own = append(own, "USERPROFILE="+p.cmd.Dir, "TEMP="+p.dir, "TMP="+p.dir)
+		own = append(own, "USERPROFILE="+p.home(), "TEMP="+p.dir, "TMP="+p.dir)
 	}
 	// The provider's own logger listens to a variable with its name in it.
 	name := ProviderName(p.cmd.Path)
@@ -79,7 +86,7 @@ func (p *process) setEnv(forPlugin, named []string) {
 func (p *process) Start(context.Context) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.cmd.SysProcAttr, p.startErr = isolation(p.offline)
+	p.cmd.SysProcAttr, p.startErr = isolation(p.cmd.Path, p.offline)
 	if p.stopped {
 		p.startErr = context.Canceled
 	}
@@ -95,9 +102,16 @@ func (p *process) Start(context.Context) error {
 	started := make(chan error)
 	go func() {
 		// Linux kills the process when the thread that started it ends, so that must last.
+		// It also hands its filter on to the process, and must never run anything else.
 		runtime.LockOSThread()
 		defer close(p.exited)
-		err := p.cmd.Start()
+		var err error
+		if p.offline {
+			err = forbidConnecting()
+		}
+		if err == nil {
+			err = p.cmd.Start()
+		}
 		started <- err
 		if err == nil {
 			_ = p.cmd.Wait() // ProcessState says how it ended
@@ -113,8 +127,10 @@ func (p *process) explainExec(err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, ErrNeedsNetwork):
+		return err
 	case p.offline && lacksNamespace(err, p.cmd.Path):
-		return fmt.Errorf("%w (%w)", ErrNoNamespace, errors.Unwrap(err))
+		return fmt.Errorf("%w (%w)", errNoNamespace, errors.Unwrap(err))
 	}
 	return fmt.Errorf("it is no Terraform provider that this system can run: %w", err)
 }
@@ -184,6 +200,10 @@ func (p *process) Diagnose(context.Context) string { return "" }
 func (p *process) Stderr() io.ReadCloser           { return p.silence }
 
 func (p *process) PluginToHost(network, address string) (string, string, error) {
+	// Outside its namespace, that port is somebody else's.
+	if p.offline && network != "unix" {
+		return "", "", fmt.Errorf("%w: it listens on %s, and not on a Unix socket", ErrNeedsNetwork, network)
+	}
 	return network, address, nil
 }
 

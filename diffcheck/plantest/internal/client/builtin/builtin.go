@@ -35,7 +35,7 @@ var objectType = cty.Object(map[string]cty.Type{
 var Schemas = sync.OnceValue(func() *tfschema.Provider { return tfschema.NewProvider(schemaResponse) })
 
 // Source starts the provider, which needs no configuration.
-var Source = &client.Source{Start: func(context.Context, client.Purpose) (*client.Server, error) { return server, nil }}
+var Source = &client.Source{Start: func(context.Context, client.Access) (*client.Server, error) { return server, nil }}
 
 var server = &client.Server{
 	Schema: func(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {

@@ -1,0 +1,52 @@
+package apply
+
+import (
+	"context"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
+	"github.com/tfsteady/tfsteady/internal/poll"
+)
+
+// stays reports an object that Read still finds after its deletion.
+func stays(ctx context.Context, provider *provider, r change.Request, wait time.Duration) bool {
+	finds := func(object client.Object) bool {
+		if err := provider.Revive(ctx); err != nil {
+			return false
+		}
+		read, err := provider.Read(ctx, r.Schema, object)
+		return err == nil && !read.Value.IsNull()
+	}
+	if !finds(r.Prior) {
+		return false
+	}
+	// A setting that always exists, or a resource with no API, is found under any name.
+	if finds(client.Object{Value: renamed(r.Prior.Value), Private: r.Prior.Private}) {
+		return false
+	}
+	isThere := true
+	poll.Until(ctx, wait, func(context.Context) bool {
+		isThere = finds(r.Prior)
+		return !isThere
+	})
+	return isThere
+}
+
+// renamed returns the state of an object that does not exist. Only a few of its texts may
+// be what Read looks it up by, so all of them change.
+func renamed(object cty.Value) cty.Value {
+	members := object.AsValueMap()
+	for name, member := range members {
+		if member.Type() == cty.String && ctyutil.Text(member) != "" {
+			members[name] = cty.StringVal(member.AsString() + "907153")
+		}
+	}
+	if len(members) == 0 {
+		return object
+	}
+	return cty.ObjectVal(members)
+}

@@ -1,0 +1,270 @@
+package exercise
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
+	"github.com/tfsteady/tfsteady/internal/poll"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
+)
+
+// An import is the one way to see what the API holds: an ordinary Read may keep what the state says.
+
+// imports is what a session has learnt that way.
+type imports struct {
+	// noImport says why the resource cannot be imported.
+	noImport error
+	// shown is the latest import of the object.
+	shown cty.Value
+	// written has the slots that an apply has given a value, and seenByImport those of them that an import has shown.
+	written, seenByImport map[*draft.Shape]bool
+}
+
+func (s *session) importID(object cty.Value) (string, error) {
+	template := cmp.Or(s.shared.opts.ImportIDs[s.target.Type], "${self.id}")
+	id, err := config.Render(template, map[string]cty.Value{"self": object})
+	if err != nil || ctyutil.Text(id) == "" {
+		return "", fmt.Errorf("%s gives no ID", template)
+	}
+	return ctyutil.Text(id), nil
+}
+
+// An imported is the plan that follows an import into an empty state.
+type imported struct {
+	plan    *apply.Plan
+	request change.Request
+	change  change.Change
+	crashes []diffcheck.Finding
+}
+
+func (s *session) importAs(object cty.Value, d *draft.Draft) (i imported, _ error) {
+	id, err := s.importID(object)
+	if err != nil {
+		return i, err
+	}
+	without := s.engine.Fork()
+	without.Forget(s.target)
+	step := s.configuration.step(d, s.shared)
+	step.Import, step.Replans = map[string]string{s.target.String(): id}, 0
+	i.plan, _, err = s.planOn(without, step)
+	s.engine.Secrets = without.Secrets
+	if err != nil {
+		i.crashes = slices.DeleteFunc(s.take(without), func(f diffcheck.Finding) bool { return f.Check != diffcheck.CheckCrash })
+		return i, err
+	}
+	i.request, i.change = i.plan.Change(s.target)
+	return i, nil
+}
+
+// importInto adds to an outcome what an import of the object shows.
+func (s *session) importInto(o *outcome, created bool) {
+	s.shown = cty.NilVal
+	if s.noImport != nil {
+		return
+	}
+	var i imported
+	var err error
+	var found []diffcheck.Finding
+	s.await(func() []diffcheck.Finding {
+		i, err = s.importAs(s.engine.Value(s.target), s.live)
+		found = i.crashes
+		if err != nil && len(found) == 0 && !cannotImport.MatchString(err.Error()) {
+			return []diffcheck.Finding{{Check: diffcheck.CheckImportDiff}} // it may be too early
+		}
+		if err == nil && created && i.change.Replaces() {
+			found = s.importDiffs(i)
+		}
+		return found
+	})
+	o.found = append(o.found, found...)
+	if err != nil && !s.hasRun {
+		s.noImport = err
+	}
+	if err == nil {
+		s.shown, o.shown = i.request.Prior.Value, i.request.Prior.Value
+	}
+	s.noteShown()
+}
+
+// cannotImport is what the SDKs say of a resource that has no import.
+var cannotImport = regexp.MustCompile(`(?i)doesn't support import|import not implemented|gives no ID`)
+
+func (s *session) importDiffs(i imported) []diffcheck.Finding {
+	found := change.NotEmpty(change.Reasons(i.request, i.change), diffcheck.CheckImportDiff, tfmsg.AfterImport, i.change)
+	for n := range found {
+		// The causes are those of an apply, and would name the wrong remedy.
+		found[n].Address, found[n].Cause, found[n].Fault = s.target.String(), "", diffcheck.FaultProvider
+	}
+	return s.findings.withoutPlain(found)
+}
+
+func (s *session) noteShown() {
+	for _, part := range s.live.All() {
+		slot := part.Shape
+		isValue := slot.Name != "" && len(slot.Members) == 0 && (slot.Elem == nil || len(slot.Elem.Members) == 0)
+		isBlank := len(part.Parts) == 0 && (slot.Kind != draft.Leaf || ctyutil.IsBlank(part.Leaf))
+		if !isValue || isBlank {
+			continue
+		}
+		s.written[slot] = true
+		if !allBlank(valuesAt(s.shown, slot)) {
+			s.seenByImport[slot] = true
+		}
+	}
+}
+
+func (s *session) unverified() (lines []string) {
+	if s.noImport != nil {
+		why := survey.Brief(s.engine.Secrets.Text(s.noImport.Error()))
+		return []string{fmt.Sprintf("%s: each write that Read does not show, since it could not be imported (%s)", s.target.Type, why)}
+	}
+	for slot := range s.written {
+		if !s.seenByImport[slot] {
+			lines = append(lines, s.target.Type+"."+slot.Path())
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// valuesAt returns a slot's value in each element that holds it, in a fixed order.
+func valuesAt(object cty.Value, slot *draft.Shape) (values []cty.Value) {
+	if object.Type() == cty.NilType {
+		return nil
+	}
+	if slot.Parent == nil {
+		return []cty.Value{object}
+	}
+	for _, holder := range valuesAt(object, slot.Parent) {
+		if !ctyutil.Present(holder) {
+			continue
+		}
+		if slot.Name == "" {
+			values = append(values, holder.AsValueSlice()...)
+		} else {
+			values = append(values, holder.GetAttr(slot.Name))
+		}
+	}
+	slices.SortStableFunc(values, func(a, b cty.Value) int { return strings.Compare(a.GoString(), b.GoString()) })
+	return values
+}
+
+func allBlank(values []cty.Value) bool {
+	return !slices.ContainsFunc(values, func(v cty.Value) bool { return !ctyutil.IsBlank(v) })
+}
+
+// keepsValue reports that two imports show the same value in a slot, and not a blank one.
+func keepsValue(before, after cty.Value, slot *draft.Shape) bool {
+	old := valuesAt(before, slot)
+	return !allBlank(old) && slices.EqualFunc(old, valuesAt(after, slot), ctyutil.SameButForBlanks)
+}
+
+// mayBeLost is false for an edit after which the API may rightly show the old value.
+func (e *edit) mayBeLost() bool {
+	// The API may sort a list, or take a name in any case.
+	if e.creates || e.kind == reverse || e.kind == rename {
+		return false
+	}
+	// What was unset is the server's own choice, and so is a computed value that is unset now.
+	if e.from == nil && e.wasUnset {
+		return false
+	}
+	return e.to.part != nil || !e.to.slot.Computed
+}
+
+// lostWrites returns a finding for each edit whose old value an import still shows.
+func (s *session) lostWrites(batch []*edit, before cty.Value, o *outcome) (found []diffcheck.Finding) {
+	isFirst := true
+	s.await(func() []diffcheck.Finding {
+		if !isFirst {
+			s.importInto(o, false)
+		}
+		isFirst, found = false, nil
+		for _, e := range batch {
+			hasFinding := slices.ContainsFunc(o.found, func(f diffcheck.Finding) bool { return isNear(f, e) })
+			if e.mayBeLost() && !hasFinding && keepsValue(before, o.shown, e.to.slot) {
+				found = append(found, s.lostWrite(e, o))
+			}
+		}
+		return found
+	})
+	return found
+}
+
+func (s *session) lostWrite(e *edit, o *outcome) diffcheck.Finding {
+	f := diffcheck.Finding{
+		Check: diffcheck.CheckLostWrite, Address: s.target.String(), Path: e.path(), Cause: diffcheck.CauseWriteLost, Fault: diffcheck.FaultProvider,
+		Message: "an import still shows the old value",
+	}
+	if o.plannedNothing {
+		f.Detail = "the plan is empty, so no update was made"
+	}
+	return f
+}
+
+// reclaim looks for the object of a Create that has returned none, under the ID of the
+// plain one. It reports whether nothing is left unaccounted for.
+func (s *session) reclaim(d *draft.Draft) bool {
+	if !s.hasRun || s.noImport != nil {
+		return false
+	}
+	own := s.ownTexts(d)
+	if len(own) == 0 {
+		return false
+	}
+	ctx := s.ctx
+	s.ctx = context.WithoutCancel(ctx)
+	defer func() { s.ctx = ctx }()
+	var i imported
+	var err error
+	poll.Until(s.ctx, s.shared.opts.Wait, func(context.Context) bool {
+		i, err = s.importAs(s.plain, s.block.base)
+		return err == nil
+	})
+	if err != nil {
+		return errors.Is(err, apply.ErrNoSuchObject)
+	}
+	for slot, text := range own {
+		if values := valuesAt(i.request.Prior.Value, slot); len(values) != 1 || ctyutil.Text(values[0]) != text {
+			return false
+		}
+	}
+	s.live = d
+	return s.engine.Claim(i.plan, s.target) == nil
+}
+
+// ownTexts returns the configured texts that the plain object's ID is made of, if d has
+// them too. An ID that the server has chosen may be another object's by now, and has none.
+func (s *session) ownTexts(d *draft.Draft) map[*draft.Shape]string {
+	id, err := s.importID(s.plain)
+	if err != nil {
+		return nil
+	}
+	own := map[*draft.Shape]string{}
+	for name, part := range s.block.base.Parts {
+		text := textOf(part)
+		isOwn := s.untokened != nil || strings.Contains(text, s.token)
+		if part.Shape.Type != cty.String || text == "" || !isOwn || !strings.Contains(id, text) {
+			continue
+		}
+		if d.Parts[name] != part {
+			return nil
+		}
+		own[part.Shape] = text
+	}
+	return own
+}
