@@ -1,10 +1,7 @@
 package tfsteady_test
 
 import (
-	"bytes"
-	"encoding/json"
 	"os/exec"
-	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -12,115 +9,112 @@ import (
 
 const module = "github.com/tfsteady/tfsteady"
 
-// importRules gives, for each restricted import, the last path elements of the
-// packages that may reach it.
-var importRules = []struct {
-	prefix  string
-	allowed []string
-}{
-	{"github.com/hashicorp/terraform-plugin-sdk", []string{"hashing", "hashtest", "sdk*"}},
-	{"github.com/hashicorp/terraform-plugin-framework", []string{"fw*"}},
-	{"testing", []string{"hashtest", "plantest", "binary", "tfsteady"}}, // plugin-go's servers bring it along
-	{"pgregory.net/rapid", []string{"hashtest"}},
-	{"github.com/hashicorp/terraform-plugin-sdk/v2/helper/resource", nil},
-	{"github.com/hashicorp/terraform-plugin-testing", nil},
-	{"github.com/hashicorp/terraform-plugin-mux", nil},
-	{"github.com/hashicorp/terraform-exec", nil},
-	{module + "/examples", nil},
-	{module + "/internal/testing", nil},
-	// Imports run from hooks and tools down to the cores.
-	{module + "/tags/sdktags", nil},
-	{module + "/tags/fwtags", nil},
-	{module + "/idnorm/sdkid", nil},
-	{module + "/idnorm/fwid", nil},
-	{module + "/diffcheck/sdkdiff", nil},
-	{module + "/diffcheck/sdkguard", nil},
-	{module + "/diffcheck/fwguard", nil},
-	{module + "/diffcheck/logscan", []string{"tfsteady"}},
-	{module + "/diffcheck/plantest", []string{"tfsteady"}},
+// layers is the diagram of the harness in docs/contributing.md: a package imports only those in earlier rows.
+var layers = []string{
+	"ctyutil baseline",
+	"tfschema draft",
+	"client/bridge",
+	"client",
+	"client/binary client/builtin change statefile",
+	"config",
+	"redact generate",
+	"apply survey",
+	"ask",
+	"sweep exercise upgrade",
 }
 
-// layers is the diagram in docs/contributing.md: a package imports only those in earlier rows.
-var layers = [][]string{
-	{"internal/ctybuild", "internal/tfmsg", "internal/textfile"},
-	{"diffcheck", "internal/ctyutil"},
-	{"internal/tfschema", "internal/baseline"},
-	{"internal/client"},
-	{"internal/client/binary", "internal/client/builtin", "internal/change", "internal/faults"},
-	{"internal/config"},
-	{"internal/redact"},
-	{"internal/apply"},
-	{"internal/sweep"},
-	{"diffcheck/plantest"},
+// The modules that each kind of package needs, and those that they bring along.
+const (
+	textModules      = "golang.org/x/text"
+	protocolModules  = "github.com/hashicorp/terraform-plugin-go github.com/vmihailenco/msgpack/v5 github.com/vmihailenco/tagparser/v2 "
+	loggingModules   = "github.com/hashicorp/terraform-plugin-log github.com/hashicorp/go-hclog github.com/fatih/color github.com/mattn/go-colorable github.com/mattn/go-isatty golang.org/x/sys github.com/mitchellh/go-testing-interface "
+	frameworkModules = protocolModules + loggingModules + "github.com/hashicorp/terraform-plugin-framework " + textModules
+	ctyModules       = "github.com/zclconf/go-cty github.com/apparentlymart/go-textseg/v15 " + textModules
+	// Package convert takes values from either cty, and from the protocol.
+	convertModules = protocolModules + "github.com/hashicorp/go-cty " + ctyModules
+	checkModules   = "github.com/hashicorp/terraform-json github.com/hashicorp/go-version " + convertModules
+	hashModules    = " github.com/zeebo/xxh3 github.com/klauspost/cpuid/v2"
+	// sdkModules stands for whatever SDKv2's helper/schema links, which each of its providers has.
+	sdkModules = "SDKv2"
+)
+
+// shipped lists the modules that each package in a provider may link.
+var shipped = map[string]string{
+	"tags":               ctyModules,
+	"idnorm":             textModules,
+	"diffcheck":          checkModules,
+	"diffcheck/logscan":  checkModules,
+	"diffcheck/fwguard":  frameworkModules,
+	"tags/fwtags":        frameworkModules + " " + convertModules,
+	"idnorm/fwid":        frameworkModules,
+	"hashing":            sdkModules + hashModules,
+	"tags/sdktags":       sdkModules + hashModules,
+	"idnorm/sdkid":       sdkModules + hashModules,
+	"diffcheck/sdkguard": sdkModules,
 }
 
-func layerOf(pkg string) int {
-	return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, strings.TrimPrefix(pkg, module+"/")) })
+// list returns a line of go list for each package that matches, and with -deps for each that they need.
+func list(t *testing.T, format string, args ...string) []string {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), "go", append([]string{"list", "-f", format}, args...)...).Output()
+	check(t, err)
+	return slices.Compact(slices.Sorted(strings.FieldsSeq(string(out))))
 }
 
-// backwards lists the imports of pkg that go against the layers. What ships inside a
-// provider is in none of them, and may import nothing from the client on.
-func backwards(pkg string, deps []string) (found []string) {
-	own := layerOf(pkg)
-	if strings.HasPrefix(pkg, "cmd/") {
-		return nil
-	}
-	if own < 0 {
-		own = layerOf("internal/client")
-	}
-	for _, dep := range deps {
-		if layerOf(dep) >= own {
-			found = append(found, dep)
-		}
-	}
-	return found
+func modulesOf(t *testing.T, args ...string) []string {
+	t.Helper()
+	return slices.DeleteFunc(list(t, "{{with .Module}}{{.Path}}{{end}}", append([]string{"-deps"}, args...)...), func(m string) bool { return m == module })
 }
 
-// violations lists the imports among deps that the package pkg must not have.
-func violations(pkg string, deps []string) (found []string) {
-	for _, rule := range importRules {
-		allowed := slices.ContainsFunc(rule.allowed, func(pattern string) bool {
-			ok, _ := path.Match(pattern, path.Base(pkg))
-			return ok
-		})
-		i := slices.IndexFunc(deps, func(dep string) bool {
-			// A package's own internal parts are Go's to guard.
-			return dep == rule.prefix || strings.HasPrefix(dep, rule.prefix+"/") && !strings.HasPrefix(dep, module+"/diffcheck/logscan/internal/")
-		})
-		if i >= 0 && !allowed {
-			found = append(found, deps[i])
+func TestWhatShippedPackagesLink(t *testing.T) {
+	ofSDK := modulesOf(t, sdk+"helper/schema")
+	for name, modules := range shipped {
+		allowed := strings.Fields(modules)
+		if slices.Contains(allowed, sdkModules) {
+			allowed = append(allowed, ofSDK...)
+		}
+		for _, linked := range modulesOf(t, "./"+name) {
+			if !slices.Contains(allowed, linked) {
+				t.Errorf("%s links %s", name, linked)
+			}
+		}
+		// go mod tidy puts what a package's own tests import into the go.sum of each provider.
+		if slices.Contains(list(t, `{{join .TestImports " "}} {{join .XTestImports " "}}`, "./"+name), module+"/diffcheck/plantest") {
+			t.Errorf("a test of %s imports plantest: move it to internal/testing/e2e", name)
 		}
 	}
-	return found
 }
 
-func TestImportRules(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-json=ImportPath,Deps", "./...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	checked := 0
-	for dec := json.NewDecoder(bytes.NewReader(out)); dec.More(); {
-		var p struct {
-			ImportPath string
-			Deps       []string
-		}
-		if err := dec.Decode(&p); err != nil {
-			t.Fatal(err)
-		}
-		name := strings.TrimPrefix(p.ImportPath, module+"/")
-		if strings.HasPrefix(name, "examples/") || strings.HasPrefix(name, "internal/testing/") {
-			continue
-		}
-		checked++
-		if found := append(violations(name, p.Deps), backwards(name, p.Deps)...); len(found) > 0 {
-			t.Errorf("%s imports %s", name, found)
+func TestTheCommandLinksNeitherSDK(t *testing.T) {
+	for _, linked := range modulesOf(t, "./cmd/tfsteady") {
+		if strings.HasPrefix(sdk, linked) || strings.HasPrefix(framework, linked) || strings.HasSuffix(linked, "/terraform-exec") || strings.HasSuffix(linked, "/rapid") {
+			t.Errorf("the command links %s", linked)
 		}
 	}
-	if checked == 0 || len(violations("tags/fwtags", []string{"github.com/hashicorp/terraform-plugin-sdk/v2/diag", "testing"})) != 2 {
-		t.Error("the rules catch nothing")
+}
+
+func TestNothingImportsAnSDKsTestHarness(t *testing.T) {
+	for _, imported := range list(t, "{{.ImportPath}}", "-deps", "-test", "./...") {
+		if imported == sdk+"helper/resource" || strings.Contains(imported, "/terraform-plugin-testing") {
+			t.Errorf("%s is imported, and its flags clash with a provider's own", imported)
+		}
 	}
-	if len(backwards("internal/client", []string{module + "/internal/config"})) != 1 || len(backwards("tags", []string{module + "/internal/sweep"})) != 1 {
-		t.Error("the layers catch nothing")
+}
+
+func TestLayers(t *testing.T) {
+	const harness = module + "/diffcheck/plantest/internal/"
+	layerOf := func(path string) int {
+		return slices.IndexFunc(layers, func(row string) bool { return slices.Contains(strings.Fields(row), strings.TrimPrefix(path, harness)) })
+	}
+	for _, line := range list(t, `{{.ImportPath}},{{join .Imports ","}}`, harness+"...") {
+		paths := strings.Split(line, ",")
+		if layerOf(paths[0]) < 0 {
+			t.Errorf("%s is in no layer", paths[0])
+		}
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, harness) && layerOf(imported) >= layerOf(paths[0]) {
+				t.Errorf("%s imports %s", paths[0], imported)
+			}
+		}
 	}
 }

@@ -28,12 +28,16 @@ const (
 	CauseUnknownLeft              = Cause(tfmsg.UnknownLeft)
 	CauseNotComputed              = Cause(tfmsg.NotComputed)
 	CauseWriteLost                = Cause(tfmsg.WriteLost)
+	CauseSensitiveHidden          = Cause(tfmsg.SensitiveHidden)
+	CauseUnknownOverwritten       = Cause(tfmsg.UnknownOverwritten)
+	CauseJSONMemberAdded          = Cause(tfmsg.JSONMemberAdded)
+	CauseStaleComputed            = Cause(tfmsg.StaleComputed)
 )
 
 // because sets the cause, and the fault that follows from it.
 func (f *Finding) because(cause Cause) {
 	f.Cause = cause
-	if tfmsg.Cause(cause).BlamesProvider(f.Tolerated) {
+	if tfmsg.BlamesProvider(tfmsg.Check(f.Check), tfmsg.Cause(cause), f.Tolerated) {
 		f.Fault = FaultProvider
 	}
 }
@@ -41,18 +45,34 @@ func (f *Finding) because(cause Cause) {
 // evidence is what the cause of a difference can depend on.
 func (v *value) evidence() tfmsg.Value {
 	switch {
-	case v == nil || !v.IsKnown():
+	case v == nil:
 		return tfmsg.Value{Shape: tfmsg.Unseen}
+	case !v.IsKnown():
+		return tfmsg.Value{Shape: tfmsg.Unseen, HoldsUnknown: true}
 	case v.IsNull():
 		return tfmsg.Value{Shape: tfmsg.Null}
-	case v.Type() == cty.String && v.AsString() != "":
+	case v.Type() == cty.String && v.AsString() == "":
+		return tfmsg.Value{Shape: tfmsg.EmptyText}
+	case v.Type() == cty.String:
 		return tfmsg.Value{Shape: tfmsg.Text, Text: v.AsString()}
-	case v.Type() == cty.String, v.CanIterateElements() && len(v.members) == 0:
+	case v.CanIterateElements() && len(v.members) == 0, v.isAllNull():
 		return tfmsg.Value{Shape: tfmsg.Empty}
 	case v.Type() == cty.Number:
 		return tfmsg.Value{Shape: tfmsg.Number, Text: v.AsBigFloat().Text('g', 20)}
 	}
-	return tfmsg.Value{Shape: tfmsg.Other}
+	return tfmsg.Value{Shape: tfmsg.Other, HoldsUnknown: v.holdsUnknown()}
+}
+
+// isAllNull reports null, and an object of nothing else.
+func (v *value) isAllNull() bool {
+	if !v.present() {
+		return v.IsKnown()
+	}
+	return v.Type().IsObjectType() && !slices.ContainsFunc(v.members, func(m *value) bool { return !m.isAllNull() })
+}
+
+func (v *value) holdsUnknown() bool {
+	return !v.IsKnown() || slices.ContainsFunc(v.members, (*value).holdsUnknown)
 }
 
 // markReorders gives their cause to the findings that a list's new order explains.

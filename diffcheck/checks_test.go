@@ -72,8 +72,8 @@ func TestFinalPlanMessages(t *testing.T) {
 		{text, cty.NullVal(xType), x(a), "Root object was absent, but now present"},
 		{text, x(a), cty.NullVal(xType), "Root object was present, but now absent <object-absent"},
 		{blocks("single", text), x(cty.NullVal(xType)), x(x(a)), ".x: was absent, but now present"},
-		{sensitive, x(a), x(b), ".x: inconsistent values for sensitive attribute"},
-		{text, x(a), x(b.Mark("any")), ".x: inconsistent values for sensitive attribute"},
+		{sensitive, x(a), x(b), ".x: inconsistent values for sensitive attribute <sensitive-hidden"},
+		{text, x(a), x(b.Mark("any")), ".x: inconsistent values for sensitive attribute <sensitive-hidden"},
 		{blocks("list", text), x(list(x(a))), x(list(x(a), x(b))), ".x: block count changed from 1 to 2"},
 		{blocks("map", text), x(at("k", x(a))), x(at("l", x(b))), ""},
 		{blocks("map", text), x(at("k", x(a))), x(at("k", x(b))), `.x["k"].x: was "a", but now "b"`},
@@ -156,7 +156,7 @@ func TestResult(t *testing.T) {
 	late, _ := diffcheck.Result(all, before, after)
 	encoded, err := json.Marshal(append(found, late...))
 	want := `[{"check":"final_plan","address":"","path":".tags_all","message":"new element \"Name\" has appeared","tolerated":false,"cause":"unknown-tags","fault":"provider"},` +
-		`{"check":"apply_result","address":"","path":".tags_all","message":"new element \"Name\" has appeared","tolerated":false,"cause":""}]`
+		`{"check":"apply_result","address":"","path":".tags_all","message":"new element \"Name\" has appeared","tolerated":false,"cause":"","fault":"provider"}]`
 	if d := cmp.Diff(want, string(encoded)); err != nil || d != "" {
 		t.Error(err, d)
 	}

@@ -1,6 +1,7 @@
 package diffcheck
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -114,7 +115,7 @@ func (c *checker) compatibleAttribute(m *member, planned, actual *value) {
 	if inner := c.found[before:]; len(inner) > 0 && (m.sensitive || planned.marked || actual.marked) {
 		cause := sharedCause(inner)
 		c.found = c.found[:before]
-		c.say(tfmsg.SensitiveChanged).because(cause)
+		c.say(tfmsg.SensitiveChanged).because(cmp.Or(cause, CauseSensitiveHidden))
 	}
 }
 

@@ -212,7 +212,7 @@ func logscanReadsWhatIsPrinted(t *rapid.T) {
 		}
 		// diffcheck sees values that some messages do not print, and so may know more.
 		same := func(printed, read diffcheck.Finding) bool {
-			sameCause := read.Cause == printed.Cause || read.Cause == ""
+			sameCause := read.Cause == printed.Cause || read.Cause == "" || read.Cause == diffcheck.CauseSensitiveHidden
 			return printed.String() == read.String() && printed.Check == read.Check && !read.Truncated && sameCause
 		}
 		if !slices.EqualFunc(found, read, same) {

@@ -45,7 +45,7 @@ func (v *value) carried() cty.Value {
 func proposeBlock(o *object, prior, config *value) cty.Value {
 	if prior.IsNull() && !config.IsNull() {
 		var l loader
-		prior = l.value(emptyblock.Of(o.source, o.ty), &value{}, &member{nesting: single, inner: o}, false)
+		prior = l.value(emptyblock.Of(o.source, o.ty), &value{}, &member{nesting: single, inner: o})
 	}
 	if !config.present() {
 		return prior.carried()

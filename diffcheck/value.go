@@ -40,7 +40,7 @@ func load(o *object, role string, v cty.Value) (*value, error) {
 	}
 	var root *value
 	if l.conform(v.Type(), o.ty) {
-		root = l.value(v, &value{}, &member{nesting: single, inner: o}, false)
+		root = l.value(v, &value{}, &member{nesting: single, inner: o})
 	}
 	if l.err != nil {
 		return nil, fmt.Errorf("diffcheck: %s does not fit the schema: %w", role, l.err)
@@ -77,63 +77,97 @@ func (l *loader) conform(got, want cty.Type) bool {
 }
 
 // value takes v apart. m describes v, or is nil inside a plain attribute.
-func (l *loader) value(v cty.Value, outer *value, m *member, secret bool) *value {
-	n := &value{outer: outer}
-	if v.IsMarked() {
-		v, n.marks = v.Unmark()
+func (l *loader) value(v cty.Value, outer *value, m *member) *value {
+	n := newValue(v, outer, m)
+	l.check(n, m)
+	if l.err != nil || !n.present() || !n.CanIterateElements() {
+		return n
 	}
-	n.Value = v
+	if m != nil && m.isObject() {
+		for _, attr := range m.inner.members {
+			n.keys = append(n.keys, attr.name)
+			l.add(n, step{name: attr.name}, n.GetAttr(attr.name), attr)
+		}
+	} else {
+		l.addElements(n, m)
+	}
+	for _, e := range n.members {
+		n.marked = n.marked || e.marked
+		n.holdsSecret = n.holdsSecret || e.holdsSecret
+	}
+	return n
+}
+
+// newValue has no members yet.
+func newValue(v cty.Value, outer *value, m *member) *value {
+	n := &value{outer: outer, Value: v}
+	if v.IsMarked() {
+		n.Value, n.marks = v.Unmark()
+	}
+	isFlagged := m != nil && (m.sensitive || m.writeOnly)
 	n.marked = len(n.marks) > 0 || outer.marked
-	n.secret = secret || n.marked || outer.secret
+	n.secret = isFlagged || n.marked || outer.secret
 	n.holdsSecret = n.secret
-	ty := v.Type()
+	return n
+}
+
+// check refuses what the type of the whole could not.
+func (l *loader) check(n *value, m *member) {
 	if len(l.at) > 2*maxDepth {
 		l.fail(nil, fmt.Sprintf("nested more than %d levels deep", maxDepth))
 	}
-	isSequence, isKeyed := ty.IsListType() || ty.IsTupleType(), ty.IsObjectType() || ty.IsMapType()
-	if m != nil && m.ty == cty.DynamicPseudoType && ty != cty.DynamicPseudoType &&
-		(m.nesting == list && !isSequence || m.nesting == keyed && !isKeyed) {
+	// Blocks with a dynamic attribute have no type of their own.
+	ty := n.Type()
+	if m == nil || m.ty != cty.DynamicPseudoType || ty == cty.DynamicPseudoType {
+		return
+	}
+	lacksOrder := m.nesting == list && !ty.IsListType() && !ty.IsTupleType()
+	lacksKeys := m.nesting == keyed && !ty.IsObjectType() && !ty.IsMapType()
+	if lacksOrder || lacksKeys {
 		l.fail(nil, fmt.Sprintf("a %s of blocks is required, but have %s", m.nesting, ty.FriendlyName()))
 	}
-	if l.err != nil || !v.IsKnown() || v.IsNull() || !v.CanIterateElements() {
-		return n
-	}
+}
+
+// addElements takes a collection apart, or an object that no schema describes.
+func (l *loader) addElements(n *value, m *member) {
 	var element *member
-	if m != nil && m.inner != nil && !m.isObject() {
+	if m != nil && m.inner != nil {
 		element = &member{nesting: single, inner: m.inner}
 	}
-	add := func(s step, e cty.Value, em *member) {
-		l.at = append(l.at, s)
+	add := func(s step, e cty.Value) {
 		if element != nil && m.ty == cty.DynamicPseudoType {
-			if e.Type() == cty.DynamicPseudoType {
-				e = typed(e, m.inner.ty)
-			}
-			l.conform(e.Type(), m.inner.ty)
+			e = l.asBlock(s, e, m.inner.ty)
 		}
-		n.members = append(n.members, l.value(e, n, em, em != nil && (em.sensitive || em.writeOnly)))
-		l.at = l.at[:len(l.at)-1]
+		l.add(n, s, e, element)
 	}
-	switch {
-	case m != nil && m.isObject():
-		for _, attr := range m.inner.members {
-			n.keys = append(n.keys, attr.name)
-			add(step{name: attr.name}, v.GetAttr(attr.name), attr)
+	if !n.Type().IsObjectType() && !n.Type().IsMapType() {
+		for i, e := range n.AsValueSlice() {
+			add(indexStep(i), e)
 		}
-	case isKeyed:
-		entries := v.AsValueMap()
-		n.keys = slices.Sorted(maps.Keys(entries))
-		for _, k := range n.keys {
-			add(n.stepTo(k), entries[k], element)
-		}
-	default:
-		for i, e := range v.AsValueSlice() {
-			add(indexStep(i), e, element)
-		}
+		return
 	}
-	for _, e := range n.members {
-		n.marked, n.holdsSecret = n.marked || e.marked, n.holdsSecret || e.holdsSecret
+	entries := n.AsValueMap()
+	n.keys = slices.Sorted(maps.Keys(entries))
+	for _, key := range n.keys {
+		add(n.stepTo(key), entries[key])
 	}
-	return n
+}
+
+// asBlock holds one of several blocks with a dynamic attribute against their type.
+func (l *loader) asBlock(s step, e cty.Value, ty cty.Type) cty.Value {
+	if e.Type() == cty.DynamicPseudoType {
+		e = typed(e, ty)
+	}
+	l.at = append(l.at, s)
+	l.conform(e.Type(), ty)
+	l.at = l.at[:len(l.at)-1]
+	return e
+}
+
+func (l *loader) add(n *value, s step, e cty.Value, m *member) {
+	l.at = append(l.at, s)
+	n.members = append(n.members, l.value(e, n, m))
+	l.at = l.at[:len(l.at)-1]
 }
 
 // typed gives an untyped null or unknown a type.

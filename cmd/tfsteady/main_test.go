@@ -50,10 +50,6 @@ func TestFixtures(t *testing.T) {
 		t.Fatal("no fixtures: ", err)
 	}
 	for _, in := range inputs {
-		want, err := os.ReadFile(strings.TrimSuffix(in, ".in") + ".out")
-		if err != nil {
-			t.Fatal(err)
-		}
 		// The advice is diffcheck's, and its wording may change.
 		got := invoke("", "explain", in)
 		for _, f := range findings(t, invoke("", "explain", "-json", in)) {
@@ -61,6 +57,14 @@ func TestFixtures(t *testing.T) {
 			for name, text := range map[string]string{"{explanation}": a.Explanation, "{workaround}": a.Workaround, "{remedy}": a.Remedy} {
 				got.Out = regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(text), " ", `\s+`)).ReplaceAllString(got.Out, name)
 			}
+		}
+		golden := strings.TrimSuffix(in, ".in") + ".out"
+		if *update {
+			_ = os.WriteFile(golden, []byte(got.Out), 0o644) // reading it reports a failure
+		}
+		want, err := os.ReadFile(golden)
+		if err != nil {
+			t.Fatal(err)
 		}
 		if d := cmp.Diff(result{Status: exitFindings, Out: string(want)}, got); d != "" {
 			t.Errorf("%s (-want +got):\n%s", in, d)
@@ -114,11 +118,11 @@ func TestJSON(t *testing.T) {
 	if err := json.Unmarshal([]byte(r.Out), &printed); err != nil {
 		t.Fatal(err)
 	}
-	a := diffcheck.Finding{Cause: diffcheck.CauseValueDropped}.Advice()
+	a := diffcheck.Finding{Check: diffcheck.CheckApplyResult, Cause: diffcheck.CauseValueDropped}.Advice()
 	if d := cmp.Diff(map[string]any{
 		"check": "apply_result", "address": "acme_thing.a", "path": ".b", "message": "was cty.True, but now null", "tolerated": false,
 		"cause": "value-dropped", "fault": "provider",
-		"advice": map[string]any{"explanation": a.Explanation, "workaround": a.Workaround, "remedy": a.Remedy},
+		"advice": map[string]any{"explanation": a.Explanation, "workaround": a.Workaround, "remedy": a.Remedy, "manual": a.Manual},
 	}, printed["findings"][1]); d != "" {
 		t.Error(d)
 	}
@@ -130,16 +134,10 @@ func TestOneFaultIsShownOnce(t *testing.T) {
 		in += failure(fmt.Sprintf("module.m[%d].acme_thing.a", i), fmt.Sprintf(".rule[%d].port: was cty.NumberIntVal(1), but now null", i%2))
 	}
 	in += failure("acme_other.a", ".rule[0].port: was cty.NumberIntVal(1), but now")
-	const want = `module.m[0].acme_thing.a: inconsistent result (8 times)
-  Also     module.m[1].acme_thing.a
-           module.m[2].acme_thing.a
-           module.m[3].acme_thing.a
-           module.m[4].acme_thing.a
-           … (-json prints all)
-  Path     .rule[0].port
-           .rule[1].port
-  Message  was cty.NumberIntVal(1), but now null
-  Cause    value-dropped.`
+	const want = `module.m[0].acme_thing.a: apply_result: .rule[0].port: was cty.NumberIntVal(1), but now null
+  in:     module.m[0].acme_thing.a, module.m[1].acme_thing.a, module.m[2].acme_thing.a,
+          module.m[3].acme_thing.a, module.m[4].acme_thing.a, … (-json prints all)
+  cause:  value-dropped: `
 	if got := invoke(in, "explain").Out; !strings.HasPrefix(got, want) || !strings.HasSuffix(got, "\n9 findings, 2 faults.\n") {
 		t.Error(got)
 	}
@@ -151,7 +149,7 @@ func TestOneFaultIsShownOnce(t *testing.T) {
 func TestWhatIsNoFinding(t *testing.T) {
 	const drift = `[WARN] Provider "acme" produced an unexpected new value for acme_thing.a during refresh.` + "\n - .a: was cty.True, but now null\n"
 	for in, want := range map[string]result{
-		drift: {Status: exitNone, Out: "Fault    Nobody's."},
+		drift: {Status: exitNone, Out: "1 finding, 0 faults."},
 		"Error: Provider produced inconsistent final plan":                                     {Status: exitNone, Out: "The rest of the error is needed"},
 		"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff\xca\xc8\xe4\x92\xfe\x02\x04\x00\x00\xff\xff": {Status: exitError, Err: "the input is not text"},
 	} {
@@ -177,10 +175,10 @@ func TestNotes(t *testing.T) {
 	}
 	pad := strings.Repeat("x", 100)
 	for want, in := range map[string]string{
-		"  Note     The report is cut off":                    absent[:strings.Index(absent, "but now")],
-		"\n2 findings of further faults are not shown":        many.String(),
-		"  Message  was …, but now …\n  Detail   …" + pad[:9]: failure("acme_thing.a", `.a: was cty.StringVal("`+pad+`1"), but now cty.StringVal("`+pad+`2")`),
-		`cty.StringVal("ab")`:                                 failure("acme_thing.a", ".a: was null, but now cty.StringVal(\"a\x1b]0;title\a\u202e\x08b\")"),
+		"  note:   The report is cut off":              absent[:strings.Index(absent, "but now")],
+		"\n2 findings of further faults are not shown": many.String(),
+		"\n  detail: …" + pad[:9]:                      failure("acme_thing.a", `.a: was cty.StringVal("`+pad+`1"), but now cty.StringVal("`+pad+`2")`),
+		`cty.StringVal("ab")`:                          failure("acme_thing.a", ".a: was null, but now cty.StringVal(\"a\x1b]0;title\a\u202e\x08b\")"),
 	} {
 		if got := invoke(in, "explain").Out; !strings.Contains(got, want) {
 			t.Errorf("want %q in\n%.2000s", want, got)

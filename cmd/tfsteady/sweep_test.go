@@ -85,12 +85,12 @@ func TestSweepFromFiles(t *testing.T) {
 		{"mode": "managed", "type": "unruly_sound", "provider": "provider[\"example.test/a/`+filepath.Base(os.Args[0])+`\"]",
 			"instances": [{"schema_version": 5, "attributes": {"id": "1"}}]}]}`)
 	sweepUnruly("-resources", "unruly_sound", "-configs", filepath.Dir(broken), "-state", state, "-example", "name=n").
-		want(t, exitNone, "could not use broken.tf:1,1", "state 1 of -state cannot be read: the state has schema version 5")
+		want(t, exitNone, "could not use broken.tf:1,1", "it cannot be read: the state has schema version 5")
 }
 
 func TestSweepMisuse(t *testing.T) {
 	for want, args := range map[string][]string{
-		`no resource type matches "unruly_x"; the nearest are unruly_echo`: {"-resources", "unruly_x"},
+		`no resource type "unruly_x"; the nearest are unruly_echo`: {"-resources", "unruly_x"},
 		"expected N/M":                     {"-shard", "0/2"},
 		"-shard: 9 of 9 is empty":          {"-shard", "9/9"},
 		"takes one provider binary":        {"another"},

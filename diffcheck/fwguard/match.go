@@ -21,6 +21,8 @@ type matcher struct {
 	adopted bool
 	// before is how the API answered at the last refresh, and heard collects how it answers now.
 	before, heard answers
+	// removed has what the update in hand has unset.
+	removed removals
 	// literal turns every rule off. Only an unknown then matches another value.
 	literal bool
 }
@@ -103,6 +105,12 @@ func (m *matcher) fromNull(n *node, want, got tftypes.Value) outcome {
 	value := m.newcomer(n, got)
 	if m.takesAnything(n) {
 		return outcome{value: value, matches: true}
+	}
+	if m.isChosen(n, got) {
+		if m.heard != nil {
+			m.heard[chosenKey(n, got)] = answeredEmpty
+		}
+		return keep(want)
 	}
 	// An API that has answered null here tells it from empty, so somebody has set the value.
 	drifted := m.before[n.path] == answeredNull && isEmpty(n, got) && !m.declaredNull(n, got)

@@ -52,6 +52,8 @@ type node struct {
 	sensitive bool
 
 	rules rules
+	// holdsChosen says that an attribute with ServerChooses lies at or below the node.
+	holdsChosen bool
 
 	// Of an attribute with DependsOn:
 	pinned bool

@@ -31,7 +31,7 @@ func (w *write) readBack(ctx context.Context, written tftypes.Value) (outcome, r
 			return false
 		}
 		// What only the write returns, such as a password under NotReturned, outlives a refresh.
-		refresh := matcher{ctx: ctx, emptyIsNull: w.options.emptyIsNull, reading: true}
+		refresh := matcher{ctx: ctx, emptyIsNull: w.options.emptyIsNull, reading: true, removed: w.removed}
 		last = seen
 		shown = w.againstPlan(ctx, refresh.reconcile(w.root, gaps.withPriors(), seen.object).value)
 		if !isSettled(shown) {

@@ -27,6 +27,9 @@ func newRespeller(ctx context.Context, chosen options, noted record) *respeller 
 
 // apiHas reports whether the API has the planned value already, where null is stored.
 func (r *respeller) apiHas(n *node, planned tftypes.Value) bool {
+	if n.rules.serverChooses && r.noted.answers[chosenKey(n, planned)] != 0 {
+		return true
+	}
 	how := r.noted.answers[n.path]
 	if how == answeredEmpty {
 		return r.matcher.standsForNull(n, planned)

@@ -49,7 +49,7 @@ func (r Rule) name() string {
 
 // rules is what holds at one node.
 type rules struct {
-	exact, zeroIsNull, unordered, notReturned bool
+	exact, zeroIsNull, unordered, notReturned, serverChooses bool
 
 	masks      []string
 	defaults   []tftypes.Value
@@ -60,7 +60,7 @@ type rules struct {
 
 // blurs reports whether two equivalent values may hash differently.
 func (r *rules) blurs() bool {
-	return r.notReturned || r.semantic != nil || len(r.defaults)+len(r.added)+len(r.equivalent) > 0
+	return r.notReturned || r.serverChooses || r.semantic != nil || len(r.defaults)+len(r.added)+len(r.equivalent) > 0
 }
 
 // Exact keeps null and empty apart, which the default and [EmptyIsNull] do not. Use
@@ -86,7 +86,7 @@ func ZeroIsNull() Rule {
 }
 
 // ServerDefault takes null for the same as v, either way round, and no longer for the
-// same as empty. It may be repeated. For a default that varies, use Computed.
+// same as empty. It may be repeated. For a default that varies, use [ServerChooses].
 func ServerDefault(v attr.Value) Rule {
 	return newRule("ServerDefault", func(ctx context.Context, n *node) error {
 		if v == nil {
@@ -104,6 +104,25 @@ func ServerDefault(v attr.Value) Rule {
 			c.rules.defaults = append(c.rules.defaults, raw)
 		}
 		return fits(fitting, fmt.Sprintf("its value is a %s, and the attribute holds none", raw.Type()))
+	})
+}
+
+// ServerChooses is for an Optional attribute whose value each installation picks when it is
+// unset. Unset then stays unset, whatever comes back, so a change from outside is not seen.
+// A removal still fails if the value that had been configured comes back.
+func ServerChooses() Rule {
+	return newRule("ServerChooses", func(_ context.Context, n *node) error {
+		if n.member == nil || n.required || n.writeOnly || (n.computed && !n.optional) {
+			return errors.New("it is for an attribute that may be left unset")
+		}
+		if n.isBlock() && n.elem != nil {
+			return errors.New("it is not for a list or set of blocks, which is never null: use fwguard.ServerAdds")
+		}
+		n.rules.serverChooses = !n.computed // a Computed one takes the server's value as it is
+		for holder := n; holder != nil; holder = holder.parent {
+			holder.holdsChosen = true
+		}
+		return nil
 	})
 }
 

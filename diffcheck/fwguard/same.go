@@ -7,6 +7,11 @@ import "github.com/tfsteady/tfsteady/internal/equivalent"
 // order of an array counts, and a null member is not a missing one.
 func SameJSON(want, got string) bool { return equivalent.JSON(want, got) }
 
+// ContainsJSON is [SameJSON] for an API that adds members: each object in got may have more
+// than the one in want, at any depth. Arrays keep their length. It hides a member whose
+// removal was lost.
+func ContainsJSON(want, got string) bool { return equivalent.ContainsJSON(want, got) }
+
 // SameTime reports whether both texts are the same instant in RFC 3339.
 func SameTime(want, got string) bool { return equivalent.Time(want, got) }
 

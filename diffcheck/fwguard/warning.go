@@ -10,6 +10,8 @@ import (
 
 	"github.com/tfsteady/tfsteady/idnorm"
 	"github.com/tfsteady/tfsteady/internal/tfvalue"
+
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 const maxLines = 10
@@ -143,21 +145,23 @@ func (d *describer) kindOfDifference(n *node, at place) string {
 	pinned := n.computed && at.config.IsNull() && at.prior.Type() != nil && identical(n, at.prior, at.want)
 	switch {
 	case isAsBefore(n, at) && (!at.got.IsNull() || !isEmpty(n, at.want)):
-		return "still has its value from before the update. The change was not sent, was refused, or is not visible yet."
+		return tfmsg.HintAsBefore + " The change was not sent, was refused, or is not visible yet."
 	case pinned:
-		return "was planned to keep its value, but changed. If it follows other attributes, use fwguard.DependsOn in place of UseStateForUnknown."
+		return tfmsg.HintPinned + " If it follows other attributes, use fwguard.DependsOn in place of UseStateForUnknown."
 	case at.want.IsNull() && n.computed:
-		return "is Computed, but was planned as null. UseStateForUnknown does that in a new nested object: use fwguard.DependsOn in its place."
+		return "is Computed, but was planned as null. UseStateForUnknown does that in a new nested object: use UseNonNullStateForUnknown or fwguard.DependsOn in its place."
+	case at.want.IsNull() && isZero(n, at.got):
+		return tfmsg.HintFilled + " If zero means unset to the API, use fwguard.ZeroIsNull."
 	case at.want.IsNull():
-		return "was not set, but came back with a value. If that is the API's default, make it Computed, or use fwguard.ServerDefault or fwguard.ZeroIsNull."
+		return tfmsg.HintFilled + " If that is the API's default, use fwguard.ServerDefault, or fwguard.ServerChooses if it varies."
 	case !isEmpty(n, at.want) && (at.got.IsNull() || isEmpty(n, at.got)):
-		return "was set, but came back empty. Check that it was sent. If the API never returns it, use fwguard.NotReturned."
+		return tfmsg.HintDropped + " Check that it was sent. If the API never returns it, use fwguard.NotReturned."
 	case isMask(tfvalue.Text(at.got)):
-		return "came back masked. Name the mask in fwguard.NotReturned."
+		return tfmsg.HintMasked + " Name the mask in fwguard.NotReturned."
 	case at.got.IsNull() && !d.emptyIsNull && !n.rules.exact:
-		return "was set to an empty value, but came back null. Check that it was sent. If the API means the same by both, use fwguard.EmptyIsNull."
+		return tfmsg.HintEmptyLost + " Check that it was sent. If the API means the same by both, use fwguard.EmptyIsNull."
 	case at.got.IsNull():
-		return "was set to an empty value, but came back null. Check that it was sent."
+		return tfmsg.HintEmptyLost + " Check that it was sent."
 	case n.elem != nil:
 		return differenceOfElements(n, at)
 	}
@@ -171,7 +175,7 @@ func isMask(text string) bool {
 func differenceOfElements(n *node, at place) string {
 	missing, extra := leftovers(n, at)
 	if len(missing)+len(extra) == 0 {
-		return "came back in another order. If the order means nothing, use fwguard.Unordered."
+		return tfmsg.HintReordered + " If the order means nothing, use fwguard.Unordered."
 	}
 	text := fmt.Sprintf("came back with %d missing and %d extra elements.", len(missing), len(extra))
 	if len(missing) == 0 {
@@ -188,19 +192,21 @@ func differenceOfLeaves(n *node, at place) string {
 	gotNumber, _ := tfvalue.Number(at.got).Float64()
 	switch {
 	case n.kind == numberKind && !tfvalue.Number(at.want).IsInt() && SameFloat32(wantNumber, gotNumber):
-		return "differs only in precision." + fmt.Sprintf(use, "fwguard.SameFloat32")
+		return tfmsg.HintPrecision + fmt.Sprintf(use, "fwguard.SameFloat32")
 	case n.kind != stringKind:
 		return anotherValue
 	case SameTrimmed(want, got):
-		return "differs only in trailing white space." + fmt.Sprintf(use, "fwguard.SameTrimmed")
+		return tfmsg.HintSpace + fmt.Sprintf(use, "fwguard.SameTrimmed")
 	case SameJSON(want, got):
-		return "is the same JSON in another form." + fmt.Sprintf(use, "fwguard.SameJSON")
+		return tfmsg.HintJSON + fmt.Sprintf(use, "fwguard.SameJSON")
+	case ContainsJSON(want, got):
+		return tfmsg.HintJSONMember + fmt.Sprintf(use, "fwguard.ContainsJSON")
 	case SameTime(want, got):
-		return "is the same time in another form." + fmt.Sprintf(use, "fwguard.SameTime")
+		return tfmsg.HintTime + fmt.Sprintf(use, "fwguard.SameTime")
 	case SameDuration(want, got):
-		return "is the same duration in another form." + fmt.Sprintf(use, "fwguard.SameDuration")
+		return tfmsg.HintDuration + fmt.Sprintf(use, "fwguard.SameDuration")
 	case idnorm.Equal(want, got):
-		return "differs only in letter case." + fmt.Sprintf(use, "idnorm.Equal")
+		return tfmsg.HintCase + fmt.Sprintf(use, "idnorm.Equal")
 	}
 	return anotherValue
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/tfsteady/tfsteady/internal/safe"
 	"github.com/tfsteady/tfsteady/internal/tfvalue"
+
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // write is a Create or an Update that has returned without an error.
@@ -23,6 +25,7 @@ type write struct {
 	config, plan tftypes.Value
 	prior        tftypes.Value // the zero Value in Create
 	read         resource.ReadRequest
+	removed      removals
 
 	state *tfsdk.State
 	diags *diag.Diagnostics
@@ -30,6 +33,7 @@ type write struct {
 
 // settle stores the reconciled state, and warns if Terraform is going to reject it.
 func (w *write) settle(ctx context.Context) {
+	w.removed = removalsOf(w.root, w.prior, w.plan)
 	result := w.againstPlan(ctx, w.state.Raw)
 	w.state.Raw = result.value
 	var last reading
@@ -49,7 +53,7 @@ func (w *write) settle(ctx context.Context) {
 	d := describer{emptyIsNull: w.options.emptyIsNull, whyUnknown: w.whyUnknown(last)}
 	lines := d.describeAll(w.root, place{config: w.config, prior: w.prior, want: w.plan, got: result.value})
 	if len(lines) > 0 {
-		w.diags.AddWarning("The result differs from the plan", strings.Join(lines, "\n"))
+		w.diags.AddWarning(tfmsg.GuardWarning, strings.Join(lines, "\n"))
 	}
 }
 
@@ -60,7 +64,7 @@ func isSettled(result outcome) bool {
 func (w *write) isCreate() bool { return !exists(w.prior) }
 
 func (w *write) matcher(ctx context.Context) *matcher {
-	return &matcher{ctx: ctx, emptyIsNull: w.options.emptyIsNull}
+	return &matcher{ctx: ctx, emptyIsNull: w.options.emptyIsNull, removed: w.removed}
 }
 
 func (w *write) againstPlan(ctx context.Context, got tftypes.Value) outcome {

@@ -81,3 +81,28 @@ func (t *text) closesQuotation(at int) bool {
 	next := at + 1
 	return t.has(at, `"`) && t.gapBefore(at) == "" && (next == len(t.squeezed) || t.has(next, ".") || t.has(next, ",") || t.gapBefore(next) != "")
 }
+
+// trailingEllipsis follows a whole address. One that follows a dot stands for a step, and stays.
+var trailingEllipsis = regexp.MustCompile(`^(.*\..*[^.…(\[])[(\[]?(\.{3,}|…)[)\]]?$`)
+
+func withoutEllipsis(address string) string {
+	if !strings.Contains(address, "...") && !strings.Contains(address, "…") {
+		return address
+	}
+	return trailingEllipsis.ReplaceAllString(address, "$1")
+}
+
+// beforeEllipsis cuts an address short where a reporter has left out the words after it.
+func (t *text) beforeEllipsis(from, to int) int {
+	for at := from + 1; at < to; at++ {
+		if t.squeezed[at] != '.' && !t.has(at, "…") {
+			continue
+		}
+		after := at + t.elisionAt(at)
+		isWhole := strings.Contains(t.squeezed[from:at], ".") && t.squeezed[at-1] != '.' && strings.Count(t.squeezed[from:at], `"`)%2 == 0
+		if after > at && isWhole && (after >= to || t.gapBefore(after) != "" || t.has(after, "provider")) {
+			return at
+		}
+	}
+	return to
+}

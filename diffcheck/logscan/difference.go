@@ -44,15 +44,29 @@ func (t *text) evidence(v *value) tfmsg.Value {
 	case v.kind == "NullVal":
 		return tfmsg.Value{Shape: tfmsg.Null}
 	case v.kind == "UnknownVal" || v.kind == "DynamicVal":
-		return tfmsg.Value{Shape: tfmsg.Unseen}
-	case strings.Contains(v.kind, "Empty"), v.kind == "StringVal" && t.brief(v) == `""`:
+		return tfmsg.Value{Shape: tfmsg.Unseen, HoldsUnknown: true}
+	case strings.Contains(v.kind, "Empty"), v.isAllNull():
 		return tfmsg.Value{Shape: tfmsg.Empty}
+	case v.kind == "StringVal" && t.brief(v) == `""`:
+		return tfmsg.Value{Shape: tfmsg.EmptyText}
 	case v.kind == "StringVal":
 		return tfmsg.Value{Shape: tfmsg.Text, Text: unquote(t.brief(v))}
 	case strings.Contains(v.kind, "Number"):
 		return tfmsg.Value{Shape: tfmsg.Number, Text: strings.Trim(withoutSpaces(t.brief(v)), `"`)}
 	}
-	return tfmsg.Value{Shape: tfmsg.Other}
+	return tfmsg.Value{Shape: tfmsg.Other, HoldsUnknown: v.holdsUnknown()}
+}
+
+// isAllNull reports null, and an object of nothing else.
+func (v *value) isAllNull() bool {
+	if v.kind != "ObjectVal" || v.partial {
+		return v.kind == "NullVal"
+	}
+	return !slices.ContainsFunc(v.members, func(m *value) bool { return !m.isAllNull() })
+}
+
+func (v *value) holdsUnknown() bool {
+	return v.kind == "UnknownVal" || v.kind == "DynamicVal" || slices.ContainsFunc(v.members, (*value).holdsUnknown)
 }
 
 // unquote allows for a line that was wrapped within an escape, and for lost backslashes.
@@ -72,7 +86,8 @@ type leaf struct{ path, text string }
 // shown is the text to print for the leaf at a path.
 func shown(path, text string) string {
 	telling := !slices.Contains([]string{"null", `""`, "[]", "{}", "true", "false", "(known after apply)", absent}, text)
-	if telling && secretname.InPath(path) {
+	_, notNumber := strconv.ParseFloat(text, 64)
+	if telling && secretname.InPath(path) && (notNumber != nil || secretname.PlainlyInPath(path)) {
 		return secretname.Mask
 	}
 	return secretname.Document(text)
@@ -136,7 +151,8 @@ func (t *text) difference(a, b *value) string {
 	}
 	for _, l := range before {
 		is, ok := now[withoutSpaces(l.path)]
-		if delete(now, withoutSpaces(l.path)); !ok {
+		delete(now, withoutSpaces(l.path))
+		if !ok {
 			is = absent
 		}
 		add(l.path, l.text, is)

@@ -19,24 +19,29 @@ type message struct {
 	exact      bool // its problem is one of the formats, from start to end
 	heading    bool // it is a heading with nothing under it
 	err        error
+	hints      []hint // of fwguard's warning
 }
 
 // The phrases by which a message is recognised. Some open a sentence; others
 // stand within one, whose start may have been lost.
 const (
-	expanding   = "Whenexpandingtheplanfor"
-	newValue    = "producedaninvalidnewvaluefor"
-	changedBy   = "changedtheplannedactionfrom"
-	changed     = "theplannedactionchangedfrom"
-	applying    = "Whenapplyingchangesto"
-	unexpected  = "producedanunexpectednewvalue"
-	invalidPlan = "producedaninvalidplanfor"
-	invalid     = "plannedaninvalidvaluefor"
-	unfit       = "producedaninvalidvalueafterapplyfor"
-	newIdentity = "unexpectedlyreturnedadifferentidentity"
-	mismatch    = "diffsdidn'tmatch"
-	reason      = "Mismatchreason:"
-	diffOne     = "DiffOne(usuallyfromplan)"
+	expanding    = "Whenexpandingtheplanfor"
+	newValue     = "producedaninvalidnewvaluefor"
+	changedBy    = "changedtheplannedactionfrom"
+	changed      = "theplannedactionchangedfrom"
+	applying     = "Whenapplyingchangesto"
+	unexpected   = "producedanunexpectednewvalue"
+	invalidPlan  = "producedaninvalidplanfor"
+	invalid      = "plannedaninvalidvaluefor"
+	unfit        = "producedaninvalidvalueafterapplyfor"
+	newIdentity  = "unexpectedlyreturnedadifferentidentity"
+	noState      = "returnednoresourcestateafter"
+	ephemeral    = "producedaninconsistentresult:"
+	impure       = "functionreturnedaninconsistentresult"
+	guardWarning = "Theresultdiffersfromtheplan"
+	mismatch     = "diffsdidn'tmatch"
+	reason       = "Mismatchreason:"
+	diffOne      = "DiffOne(usuallyfromplan)"
 )
 
 // phrases are indexed by their first byte.
@@ -53,6 +58,7 @@ func index(all ...string) *phrases {
 var (
 	startPhrases = append([]string{
 		expanding, newValue, changedBy, changed, applying, unexpected, invalidPlan, invalid, unfit, newIdentity, mismatch, reason, diffOne,
+		noState, ephemeral, impure, guardWarning,
 	}, sentenceOpenings()...)
 	starts = index(startPhrases...)
 	// A heading matters only where nothing else follows it.
@@ -113,6 +119,16 @@ func (t *text) readMessage(done, at int) message {
 		return t.readAddressed(at, at+len(unfit), diffcheck.CheckApplyResult)
 	case t.has(at, newIdentity):
 		return t.readIdentityChange(done, at)
+	case t.has(at, noState):
+		return t.readNoState(done, at)
+	case t.has(at, noStateHeading):
+		return t.readNoStateHeading(at)
+	case t.has(at, ephemeral):
+		return t.readEphemeral(done, at)
+	case t.has(at, impure):
+		return t.readImpure(done, at)
+	case t.has(at, guardWarning):
+		return t.readHints(at)
 	}
 	if s := t.sentenceAt(at); s != nil {
 		return t.readWholeSentence(at, s)
@@ -126,7 +142,7 @@ func (t *text) readMessage(done, at int) message {
 }
 
 var (
-	lostStart = regexp.MustCompile(`(` + addressPattern + `)(?:,.{0,120}?provider ?"|\s*to\s*include\s*new)`)
+	lostStart = regexp.MustCompile(`(` + addressPattern + `)(?:,.{0,120}?provider,? ?"|\s*to\s*include\s*new|,\s*provider\b|(?:\.{3}|…)\s*provider\b)`)
 	// Somebody has typed the first words anew, as in "When applying the changes to".
 	retypedStart = regexp.MustCompile(`(?i)(when|while|on) (applying|expanding)[a-z ]{0,30} (to|for|of) $`)
 )
@@ -138,7 +154,10 @@ func (t *text) readLostStart(done, at int) message {
 	before := strings.ReplaceAll(t.between(m.start, at), "\n", " ")
 	if found := lostStart.FindStringSubmatchIndex(before); found != nil {
 		m.address(before[found[2]:found[3]])
-		if retypedStart.MatchString(unemphasise.Replace(before[:found[2]])) {
+		lead := unemphasise.Replace(before[:found[2]])
+		// Under its heading, a sentence has not been cut off, but shortened.
+		isUnderHeading := m.start == done && squeeze(lead) == "" && t.endsHeading(done)
+		if isUnderHeading || retypedStart.MatchString(lead) {
 			return m
 		}
 	}
@@ -148,9 +167,18 @@ func (t *text) readLostStart(done, at int) message {
 	return m
 }
 
+func (t *text) endsHeading(at int) bool {
+	for heading := range headings {
+		if strings.HasSuffix(t.squeezed[:at], heading) {
+			return true
+		}
+	}
+	return false
+}
+
 func (m *message) address(address string) {
 	for i := range m.findings {
-		m.findings[i].Address = withoutItalics(address)
+		m.findings[i].Address = withoutItalics(withoutEllipsis(address))
 	}
 }
 
@@ -158,6 +186,7 @@ func (m *message) address(address string) {
 func (t *text) readSentence(start int, opening string, check diffcheck.Check, after string, outcomes ...string) message {
 	from := start + len(opening)
 	end, _ := t.endOfPath(from, after)
+	end = t.beforeEllipsis(from, end)
 	next := t.next(starts, end, end+1024)
 	m := message{end: end, open: next == len(t.squeezed)}
 	if t.find(next, next+1, outcomes...) == next && next < len(t.squeezed) {

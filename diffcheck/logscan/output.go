@@ -17,16 +17,51 @@ type output struct {
 
 	held      []diffcheck.Finding
 	heldBytes int
+
+	hinter hinter
+	line   int // of the input, as far as it has been read
+}
+
+// advance is called for each line of the input.
+func (o *output) advance(line int) {
+	o.line = line
+	if o.hinter.isDue(line) {
+		o.releaseHinted()
+	}
+}
+
+func (o *output) releaseHinted() {
+	for _, f := range o.hinter.release(o.line) {
+		o.send(f, nil)
+	}
+}
+
+// pass hands a finding on from this stage to the hinter's.
+func (o *output) pass(f diffcheck.Finding) {
+	if !o.hinter.hold(f, o.line) {
+		o.send(f, nil)
+	}
+	o.advance(o.line)
+}
+
+// finish yields all that is held.
+func (o *output) finish() {
+	o.release()
+	o.releaseHinted()
 }
 
 func (o *output) add(f diffcheck.Finding) {
 	o.count++
+	// An error that is cut off, or of no known form, is the provider's all the same.
+	if f.Fault == "" && tfmsg.BlamesProvider(tfmsg.Check(f.Check), "", f.Tolerated) {
+		f.Fault = diffcheck.FaultProvider
+	}
 	if len(o.held) > 0 && (!sameReport(o.held[0], f) || o.heldBytes > maxHeld) {
 		o.release()
 	}
 	compares := f.Check == diffcheck.CheckApplyResult || f.Check == diffcheck.CheckFinalPlan
 	if len(o.held) == 0 && (!compares || f.Drift || !tfmsg.InList(f.Path)) {
-		o.send(f, nil)
+		o.pass(f)
 		return
 	}
 	o.held = append(o.held, f)
@@ -43,7 +78,7 @@ func (o *output) release() {
 		o.markReorders()
 	}
 	for _, f := range o.held {
-		o.send(f, nil)
+		o.pass(f)
 	}
 	o.held, o.heldBytes = o.held[:0], 0
 }
@@ -61,7 +96,7 @@ func (o *output) markReorders() {
 }
 
 func (o *output) fail(err error) {
-	o.release()
+	o.finish()
 	o.count++
 	o.send(diffcheck.Finding{}, err)
 }

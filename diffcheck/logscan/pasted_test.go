@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -154,7 +155,12 @@ func compare(want []expectation, truncated bool, found []diffcheck.Finding) stri
 }
 
 func TestPublicReports(t *testing.T) {
-	for _, folder := range []string{"reports", "failing-reports"} {
+	answers, err := filepath.Glob(corpus.Path(t, "*/expected.json"))
+	if err != nil || len(answers) == 0 {
+		t.Fatal("no folder has an expected.json: ", err)
+	}
+	for _, file := range answers {
+		folder := filepath.Base(filepath.Dir(file))
 		t.Run(folder, func(t *testing.T) { checkReports(t, folder) })
 	}
 }

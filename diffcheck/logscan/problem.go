@@ -106,12 +106,12 @@ func (t *text) readFreeText(p *problem, at, reached int, inList bool) {
 	edited := p.known && !p.open && endsLikeFormat(strings.TrimSuffix(t.squeezed[at:p.end], "."))
 	finished = finished || edited
 	unbalanced := strings.Count(p.Message, "(") != strings.Count(p.Message, ")")
-	p.Truncated = !finished || unbalanced || p.known && omission.MatchString(p.Message)
+	p.Truncated = !finished || unbalanced || (p.known && omission.MatchString(p.Message))
 	if finished {
 		p.Message = strings.TrimSuffix(p.Message, ".")
 		p.open = false
 	}
-	p.open = p.open || p.Truncated && p.end == len(t.squeezed)
+	p.open = p.open || (p.Truncated && p.end == len(t.squeezed))
 }
 
 // endFreeText moves p.end back to the first end of a line, after from, at which the
@@ -167,7 +167,7 @@ func (t *text) explain(f *diffcheck.Finding, m match) {
 // setCause also sets the fault that follows from the cause.
 func setCause(f *diffcheck.Finding, cause tfmsg.Cause) {
 	f.Cause, f.Fault = diffcheck.Cause(cause), ""
-	if cause.BlamesProvider(f.Tolerated) {
+	if tfmsg.BlamesProvider(tfmsg.Check(f.Check), cause, f.Tolerated) {
 		f.Fault = diffcheck.FaultProvider
 	}
 }

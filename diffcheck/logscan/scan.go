@@ -77,7 +77,7 @@ func (s *scanner) scan(r io.Reader) {
 		s.line(lines.Bytes())
 	}
 	s.flush(true)
-	s.out.release()
+	s.out.finish()
 	if err := lines.Err(); err != nil {
 		s.out.fail(fmt.Errorf("logscan: after line %d: %w", s.lines, err))
 	}
@@ -93,7 +93,8 @@ func (s *scanner) startsAsBinary(line []byte) bool {
 	s.head = append(s.head, line[:min(len(line), sample)]...)
 	isZip := bytes.HasPrefix(s.head, []byte("PK\x03\x04"))
 	whole := s.head[:max(0, len(s.head)-utf8.UTFMax)] // the sample may end within a character
-	return isZip || bytes.IndexByte(s.head, 0) >= 0 && len(bytes.ToValidUTF8(whole, nil)) < len(whole)-utf8.UTFMax
+	isNoUTF8 := len(bytes.ToValidUTF8(whole, nil)) < len(whole)-utf8.UTFMax
+	return isZip || (bytes.IndexByte(s.head, 0) >= 0 && isNoUTF8)
 }
 
 // boundedLines splits lines, and wraps long ones. Unlike bufio.ScanLines, it does
@@ -135,6 +136,7 @@ type scanner struct {
 
 func (s *scanner) line(line []byte) {
 	s.lines++
+	s.out.advance(s.lines)
 	hasKeyword := keyword.In(line)
 	if !s.reading && !hasKeyword {
 		kept := &s.recent[s.lines%lookBack]
@@ -177,7 +179,11 @@ func (s *scanner) flush(atEOF bool) {
 	t, done := newText(string(s.text)), 0
 	keep := -1
 	for m := range t.messages() {
-		if start := t.offset(m.start); t.offset(m.end)-start > maxMessage || m.open && len(s.text)-start > maxMessage {
+		end := t.offset(m.end)
+		if m.open {
+			end = len(s.text)
+		}
+		if end-t.offset(m.start) > maxMessage {
 			m.err = fmt.Errorf("a message is larger than %d MiB, and is skipped", maxMessage>>20)
 		} else if !atEOF && m.err == nil && (m.open || len(t.squeezed)-m.end < lookAhead/2) {
 			keep = max(done, t.lineStart(m.start))
@@ -189,6 +195,9 @@ func (s *scanner) flush(atEOF bool) {
 		}
 		for _, f := range m.findings {
 			s.out.add(f)
+		}
+		if len(m.hints) > 0 {
+			s.out.hinter.take(m.hints, s.lines)
 		}
 		s.sawHeading = s.sawHeading || m.heading
 		done = t.offset(m.end)

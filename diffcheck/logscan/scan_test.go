@@ -53,7 +53,7 @@ const object = `cty.ObjectVal(map[string]cty.Value{"a_b":cty.SetVal([]cty.Value{
 
 var messages = map[string]diffcheck.Cause{
 	"was absent, but now present": "", "was present, but now absent": "",
-	"inconsistent values for sensitive attribute": "", "block count changed from 10 to 2": "", `block key "k" has vanished`: "",
+	"inconsistent values for sensitive attribute": diffcheck.CauseSensitiveHidden, "block count changed from 10 to 2": "", `block key "k" has vanished`: "",
 	`new block key "k" has appeared`: "", "block set length changed from 1 to 20": "", "length changed from 1 to 2": "",
 	`wrong final value type: attribute "a": string required`: "",
 	`final value cty.NullVal(cty.String) does not conform to planning placeholder cty.UnknownVal(cty.String).Refine().NotNull().StringPrefixFull("a-").NewValue()`: "",

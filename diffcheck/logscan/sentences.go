@@ -81,6 +81,7 @@ var headings = map[string]diffcheck.Check{
 	"roducedinvalidobject":                 diffcheck.CheckInvalidObject,
 	"roducednullobject":                    diffcheck.CheckInvalidObject,
 	"roducedinvalididentity":               diffcheck.CheckInvalidIdentity,
+	noStateHeading:                         diffcheck.CheckApplyResult,
 	"UnexpectedIdentityChange":             diffcheck.CheckInvalidIdentity,
 	"eturnedinvalidresultobjectafterapply": diffcheck.CheckUnknownAfterApply,
 }
@@ -109,18 +110,14 @@ func (t *text) readHeading(start, end int, check diffcheck.Check) message {
 }
 
 var (
-	// Terraform names the resource above the text of a provider's own error.
-	withAddress = regexp.MustCompile(`with (` + addressPattern + `),`)
-	identities  = regexp.MustCompile(`(?:Current|Prior|Planned)Identity:(.+?)(?:New|Planned)Identity:`)
+	identities = regexp.MustCompile(`(?:Current|Prior|Planned)Identity:(.+?)(?:New|Planned)Identity:`)
 )
 
 // readIdentityChange reads the SDKs' "Unexpected Identity Change".
 func (t *text) readIdentityChange(done, at int) message {
 	f := diffcheck.Finding{Check: diffcheck.CheckInvalidIdentity, Message: tfmsg.IdentityChanged.Text(), Fault: diffcheck.FaultProvider}
 	m := message{start: max(done, at-1024), end: at + len(newIdentity), exact: true}
-	if found := withAddress.FindAllStringSubmatch(t.prose(m.start, at), -1); found != nil {
-		f.Address = found[len(found)-1][1]
-	}
+	f.Address = t.addressIn(m.start, at)
 	limit := t.next(startsAndHeadings, m.end, m.end+4096)
 	span := identities.FindStringSubmatchIndex(t.squeezed[m.end:limit])
 	if span == nil {

@@ -23,7 +23,7 @@ const mask = "***"
 
 func ignorable(s string, i int) bool {
 	c := s[i]
-	return c == ' ' || c == '\n' || c == '`' || c == '_' || c == '*' && !inMask(s, i)
+	return c == ' ' || c == '\n' || c == '`' || c == '_' || (c == '*' && !inMask(s, i))
 }
 
 func inMask(s string, i int) bool { return strings.Contains(s[max(0, i-2):min(len(s), i+3)], mask) }
@@ -132,26 +132,41 @@ var unemphasise = strings.NewReplacer(mask, mask, "**", "", "`", "")
 func (t *text) code(from, to int) string {
 	s := t.between(from, to)
 	var b strings.Builder
-	for i, quoted := 0, false; i < len(s); i++ {
-		switch c := s[i]; {
-		case quoted && c == '\\' && i+1 < len(s) && s[i+1] != '\n':
-			b.WriteString(s[i : i+2])
-			i++
-		case quoted && c == '\n':
-			if s[i-1] != '"' && s[i-1] != '\\' && (i+1 == len(s) || s[i+1] != '"') {
-				b.WriteByte(' ') // Terraform wraps at spaces
-			} else if s[i-1] == '\\' && i+1 < len(s) {
-				i++
-				b.WriteByte(s[i])
-			}
-		case quoted || c != ' ' && c != '\n' && c != '`' && (c != '*' || inMask(s, i)):
-			quoted = quoted != (c == '"')
-			if b.WriteByte(c); c == ',' && !quoted {
-				b.WriteByte(' ')
-			}
+	for i := 0; i < len(s); i++ {
+		switch {
+		case s[i] == '"':
+			i = copyString(&b, s, i)
+		case s[i] == ',':
+			b.WriteString(", ")
+		case s[i] == '_' || !ignorable(s, i):
+			b.WriteByte(s[i])
 		}
 	}
 	return b.String()
+}
+
+// copyString copies the string that opens at start, without its line breaks. It returns
+// the index of the closing quote, or of the end.
+func copyString(b *strings.Builder, s string, start int) int {
+	b.WriteByte('"')
+	isEscaped := false
+	for i := start + 1; i < len(s); i++ {
+		c := s[i]
+		if c == '\n' {
+			// Terraform wraps at spaces. A break next to a quote or within an escape is a terminal's.
+			isNextToQuote := s[i-1] == '"' || strings.HasPrefix(s[i+1:], `"`)
+			if !isNextToQuote && s[i-1] != '\\' {
+				b.WriteByte(' ')
+			}
+			continue
+		}
+		b.WriteByte(c)
+		if c == '"' && !isEscaped {
+			return i
+		}
+		isEscaped = c == '\\' && !isEscaped
+	}
+	return len(s)
 }
 
 // endOfString returns the position after the string that starts at, or -1.

@@ -52,7 +52,7 @@ func TestBaselineFormatIsFrozen(t *testing.T) {
 		report.Findings = append(report.Findings, plantest.Finding{Finding: diffcheck.Finding{Address: "acme_x.a", Check: diffcheck.Check(f[0]), Path: f[1], Message: f[2]}})
 	}
 	report.Findings = append(report.Findings, plantest.Finding{Finding: diffcheck.Finding{Address: "acme_y.a", Tolerated: true}})
-	const golden = `tfsteady-baseline 1
+	const golden = `tfsteady-baseline 2
 acme_x apply_result . became-absent
 acme_x crash . other
 acme_x fails_when_unknown .l other
@@ -71,18 +71,21 @@ acme_x unstable_plan .k other
 	equal(t, plantest.NewBaseline(report, nil).String(), golden)
 	windows := strings.ReplaceAll(golden, "\n", "\r\n")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
-	for _, content := range []string{golden, "\ufeff" + windows, wide, strings.ReplaceAll(golden, "\n", "\r"), "# accepted\n\n" + strings.ReplaceAll(golden, "\n", " # why\n")} {
+	version1 := strings.Replace(golden, "baseline 2", "baseline 1", 1)
+	for _, content := range []string{golden, version1, "\ufeff" + windows, wide, strings.ReplaceAll(golden, "\n", "\r")} {
 		b, err := readBaseline(t, content)
 		equal(t, message(err), "")
 		equal(t, b.String(), golden)
 	}
+	b, _ := readBaseline(t, "# accepted\n"+strings.ReplaceAll(version1, "\n", " # why\n"))
+	equal(t, b.String(), "# accepted\n"+strings.ReplaceAll(golden, "\n", " # why\n"))
 }
 
 func TestDamagedBaselines(t *testing.T) {
 	const header = "tfsteady-baseline 1\n"
 	for content, want := range map[string]string{
-		"":                                    `1: expected "tfsteady-baseline 1", found the end of the file`,
-		"{}":                                  `1: expected "tfsteady-baseline 1", found "{}"`,
+		"":                                    `1: expected "tfsteady-baseline 2", found the end of the file`,
+		"{}":                                  `1: expected "tfsteady-baseline 2", found "{}"`,
 		"tfsteady-baseline 3":                 `1: found "tfsteady-baseline 3", and this release reads versions 1 and 2: upgrade tfsteady`,
 		header + "\n<<<<<<< HEAD":             `3: expected RESOURCE CHECK PATH KIND, found "<<<<<<< HEAD"`,
 		header + "a final_plan .b became":     `2: expected RESOURCE CHECK PATH KIND, found "a final_plan .b became"`,
@@ -139,7 +142,7 @@ func TestBaselineHoldsNoSecretKey(t *testing.T) {
 		}
 	}
 	report, _ := plantest.Run(t.Context(), fw6(r), steps(thing(`m = { hunter2 = { a = "1" } }`))...)
-	equal(t, plantest.NewBaseline(report).String(), "tfsteady-baseline 1\nacme_thing invalid_plan .m.a not-as-configured\n")
+	equal(t, plantest.NewBaseline(report).String(), "tfsteady-baseline 2\nacme_thing invalid_plan .m.a not-as-configured\n")
 
 	// The first release wrote the key.
 	old, _ := readBaseline(t, "tfsteady-baseline 1\nacme_thing invalid_plan .m.key1.a not-as-configured\n")

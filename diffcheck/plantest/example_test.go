@@ -63,7 +63,7 @@ func ExampleNewBaseline() {
 	report, err = plantest.Sweep(context.Background(), p, plantest.SweepOptions{Baseline: baseline})
 	fmt.Println(err, report.Err())
 	// Output:
-	// tfsteady-baseline 1
+	// tfsteady-baseline 2
 	// acme_site final_plan .host value-changed
 	// <nil> <nil>
 }

@@ -65,7 +65,9 @@ func (f Finding) MarshalJSON() ([]byte, error) {
 	if f.RedactedSteps != nil {
 		shown.Steps = f.RedactedSteps
 	}
-	shown.Remedy = f.Advice().Remedy
+	if f.Edit != "" {
+		shown.Remedy = f.Advice().Remedy // an exercise always names its one remedy
+	}
 	return json.Marshal(shown)
 }
 
@@ -155,8 +157,9 @@ type Report struct {
 
 	// Left names what was created and not destroyed: by address after a run, and with its ID after an exercise.
 	Left []string `json:"left,omitempty"`
-	// Destroyed names what ExerciseOptions.Clean has destroyed.
-	Destroyed []string `json:"destroyed,omitempty"`
+	// OnlyCleans marks the report of ExerciseOptions.Clean, which checks nothing, and Destroyed names what that has destroyed.
+	OnlyCleans bool     `json:"only_cleans,omitempty"`
+	Destroyed  []string `json:"destroyed,omitempty"`
 	// Edits lists those of an exercise that has not applied, and Applies then estimates their number.
 	Edits   []string `json:"edits,omitempty"`
 	Applies int      `json:"applies,omitempty"`
@@ -164,9 +167,6 @@ type Report struct {
 	// no import could tell whether a write arrives.
 	Refused    []string `json:"refused,omitempty"`
 	Unverified []string `json:"unverified,omitempty"`
-
-	// onlyCleans marks the report of ExerciseOptions.Clean, which checks nothing.
-	onlyCleans bool
 }
 
 // Err lists what counts, addressed and redacted: the findings that are not tolerated,
@@ -189,7 +189,7 @@ func (r *Report) Err() error {
 	switch {
 	case r.Incomplete:
 		errs = append(errs, errors.New("plantest: an error ended the check"))
-	case r.Checked == 0 && len(r.Findings) == 0 && !isAccepted && !r.onlyCleans:
+	case r.Checked == 0 && len(r.Findings) == 0 && !isAccepted && !r.OnlyCleans:
 		errs = append(errs, errors.New("plantest: nothing was checked"))
 	}
 	uncovered := 0

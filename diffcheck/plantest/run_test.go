@@ -340,5 +340,5 @@ func TestWarningsReachTheAuthor(t *testing.T) {
 	}}
 	r := &recorder{TB: t}
 	plantest.Test(r, fw6(warning), steps(thing(""))...)
-	equal(t, r.output, "log: acme_thing.a: warning: Slow: It took long.\n")
+	equal(t, r.output, "log: acme_thing.a: warning: Slow: It took long.\nlog: created and not destroyed: acme_thing.a\n")
 }

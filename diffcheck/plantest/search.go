@@ -36,7 +36,7 @@ func (s search) optionsType() string {
 
 func (s search) report(found survey.Report, err error) (*Report, error) {
 	report := &Report{
-		Search: s.name, Unread: found.Unread, Incomplete: err != nil, onlyCleans: s.onlyCleans,
+		Search: s.name, Unread: found.Unread, Incomplete: err != nil, OnlyCleans: s.onlyCleans,
 		Edits: found.Edits, Applies: found.Applies, Refused: found.Refused, Unverified: found.Unverified, Left: found.Left, Destroyed: found.Destroyed,
 	}
 	for _, f := range found.Others {

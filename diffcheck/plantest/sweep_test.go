@@ -211,7 +211,7 @@ func TestSweepFromRealStates(t *testing.T) {
 	report := sweep(t, p, plantest.SweepOptions{States: map[string][]plantest.State{"acme_thing": {{JSON: "{}", Version: 9}, state}}})
 	equal(t, counted(report), []string{"fails_when_unknown (sensitive value) needs a name"})
 	equal(t, skipped(report), []string{
-		"acme_thing: covered in part: state 1 of SweepOptions.States cannot be read: the state has schema version 9, newer than the provider's 0", "acme_thing.odd",
+		"acme_thing: covered in part: given state 1: it cannot be read: the state has schema version 9, newer than the provider's 0", "acme_thing.odd",
 	})
 	equal(t, []bool{report.Findings[0].InventedState, strings.Contains(report.String(), "hunter2")}, []bool{false, false})
 	again, _ := plantest.Run(t.Context(), p, report.Findings[0].Steps...)
@@ -256,13 +256,13 @@ func TestBadResourcesCostOnlyThemselves(t *testing.T) {
 	report := sweep(t, p, plantest.SweepOptions{})
 	equal(t, counted(report), []string{"crash panic in PlanResourceChange: boom"})
 	equal(t, report.Checked, 2)
-	const nilMeta = "it needs a configured provider (nil meta): set ProviderConfig; panic in PlanResourceChange: runtime error: invalid memory address or " +
-		"nil pointer dereference, in github.com/tfsteady/tfsteady/diffcheck/plantest_test.useClient"
+	const nilMeta = "it needs a configured provider (nil meta): panic in PlanResourceChange: runtime error: invalid memory address or " +
+		"nil pointer dereference, in github.com/tfsteady/tfsteady/diffcheck/plantest_test.useClient; set ProviderConfig"
 	equal(t, skipped(report), []string{
 		"acme_meta: " + nilMeta,
 		"acme_panics: no plan succeeded: panic in PlanResourceChange: boom",
-		"acme_refuses: found no configuration that it plans; give SweepOptions.Examples or ProviderConfig for: PlanResourceChange: never",
-		"acme_rejects: found no configuration that it accepts; give SweepOptions.Examples[\"acme_rejects.name\"]. The last refusal: ValidateResourceConfig: .name: no",
+		"acme_refuses: found no configuration that it plans unconfigured (never); give a working block in SweepOptions.Configs, or a value in SweepOptions.Examples",
+		"acme_rejects: found no configuration that it accepts (.name: no); give a working block in SweepOptions.Configs, or a value in SweepOptions.Examples[\"acme_rejects.name\"]",
 		"acme_update: covered in part: " + nilMeta,
 	})
 }
@@ -305,11 +305,11 @@ func TestLargeSchemasStayWithinBudget(t *testing.T) {
 
 func TestBadSweepOptions(t *testing.T) {
 	for want, opts := range map[string]plantest.SweepOptions{
-		`SweepOptions.Resources: the provider has no resource type "acme_x"`:                       {Resources: []string{"acme_x"}},
-		`SweepOptions.States["acme_thing"][0]: not a JSON object: it is null`:                      {States: map[string][]plantest.State{"acme_thing": {{JSON: "null"}}}},
-		`SweepOptions.Examples["acme_thing.disk.x"]: there is no attribute "x"`:                    {Examples: map[string][]string{"acme_thing.disk.x": {"1"}}},
-		"ProviderConfig:1,1: only locals and one provider block without an alias are allowed here": {ProviderConfig: thing("")},
-		"ConfigureProvider: (sensitive value) is not valid there":                                  {ProviderConfig: "provider \"acme\" {\nregion = \"nowhere\"\ntoken = \"hunter2\"\n}"},
+		`SweepOptions.Resources: the provider has no resource type "acme_x"; the nearest are acme_thing`: {Resources: []string{"acme_x"}},
+		`SweepOptions.States["acme_thing"]: given state 1: not a JSON object: it is null`:                {States: map[string][]plantest.State{"acme_thing": {{JSON: "null"}}}},
+		`SweepOptions.Examples["acme_thing.disk.x"]: there is no attribute "x"`:                          {Examples: map[string][]string{"acme_thing.disk.x": {"1"}}},
+		"ProviderConfig:1,1: only locals and one provider block without an alias are allowed here":       {ProviderConfig: thing("")},
+		"ConfigureProvider: (sensitive value) is not valid there":                                        {ProviderConfig: "provider \"acme\" {\nregion = \"nowhere\"\ntoken = \"hunter2\"\n}"},
 	} {
 		report, err := plantest.Sweep(t.Context(), plain, opts)
 		equal(t, message(err), "plantest: "+want)

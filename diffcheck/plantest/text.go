@@ -39,7 +39,7 @@ func (r *Report) String() string {
 	if r == nil {
 		return "nothing was checked"
 	}
-	if r.onlyCleans {
+	if r.OnlyCleans {
 		return paragraphs([]string{lines("destroyed ", r.Destroyed), r.leftOut(), fmt.Sprintf("%d destroyed, %d left", len(r.Destroyed), len(r.Left))})
 	}
 	if len(r.Edits) > 0 {

@@ -279,7 +279,7 @@ func TestOneFaultOneEntry(t *testing.T) {
 	text := report.String()
 	equal(t, len(counted(report)), 7)
 	equal(t, strings.Count(text, "steps:"), 2)
-	contains(t, text, "2 faults, 1 of them known to be the provider's own\n\nacme_echo0.test: ", "5 resources:", "acme_echo4.test", "xx<name-1>xx")
+	contains(t, text, "2 faults, 1 of them known to be the provider's own\n", "(100%)\n\nacme_echo0.test: ", "5 resources:", "acme_echo4.test", "xx<name-1>xx")
 	if !strings.HasPrefix(text, "6 checked") || strings.Contains(text, long[:100]) {
 		t.Error(text)
 	}
@@ -356,7 +356,7 @@ func TestASweepThatDidNotLookFails(t *testing.T) {
 
 	p := sdkProvider(resources{"acme_fine": sdkResource(name, nil), "acme_rejects": sdkResource(fields{"name": text(required, only("?"))}, nil)})
 	report := sweep(t, p, plantest.SweepOptions{})
-	contains(t, message(report.Err()), "acme_rejects: found no configuration", "give SweepOptions.Examples")
+	contains(t, message(report.Err()), "acme_rejects: found no configuration", "give a working block in SweepOptions.Configs")
 	accepting := plantest.NewBaseline(report)
 	equal(t, accepting.String(), "tfsteady-baseline 2\nacme_rejects not_covered . other\n")
 	equal(t, message(sweep(t, p, plantest.SweepOptions{Baseline: accepting}).Err()), "")
@@ -395,9 +395,9 @@ func TestPatternsAndShards(t *testing.T) {
 	p := sdkProvider(all)
 	equal(t, sweep(t, p, plantest.SweepOptions{Resources: []string{"*_dns_*"}}).Swept, []string{"acme_dns_record", "acme_dns_zone"})
 	_, err := plantest.Sweep(t.Context(), p, plantest.SweepOptions{Resources: []string{"acme_dsn_*"}})
-	contains(t, message(err), `no resource type "acme_dsn_*"; the nearest are acme_dns_zone, acme_dns_record`)
+	contains(t, message(err), `no resource type matches "acme_dsn_*"; the nearest are acme_dns_zone, acme_dns_record`)
 
-	const header = "# ours\ntfsteady-baseline 1\n"
+	const header = "# ours\ntfsteady-baseline 2\n"
 	const kept = "acme_dns_zone final_plan .other value-changed # of another shard\n"
 	old, err := readBaseline(t, header+"acme_gone crash . other\nacme_server crash . other\n# known\nacme_server final_plan .echo value-changed\n"+kept)
 	report := sweep(t, p, plantest.SweepOptions{Shard: 1, Shards: 2, Baseline: old})

@@ -76,66 +76,93 @@ func lookupIn[D Data](config hcty.Value, d D, path string) (p Presence, err erro
 	return p, nil
 }
 
-// walk goes on through nulls and unknowns, so that a misspelt path is an error
-// whatever the configuration.
+// walk takes the step with this index. It goes on through nulls and unknowns, so that a
+// misspelt path is an error whatever the configuration.
 func walk[D Data](v hcty.Value, steps []string, at int, d D) (Presence, error) {
 	ty := v.Type()
 	if ty.IsCollectionType() && ty.ElementType().IsPrimitiveType() && !v.IsWhollyKnown() {
-		v = hcty.UnknownVal(ty)
+		v = hcty.UnknownVal(ty) // the SDK plans none of its members
 	}
 	if at == len(steps) {
 		return presence(v), nil
 	}
-	if at == len(steps)-1 && ty.IsCollectionType() && (steps[at] == "#" || steps[at] == "%") {
-		if ty.IsListType() && v.IsKnown() && !v.IsNull() && v.LengthInt() > 0 {
-			return Known, nil // unlike a set's, its elements cannot merge
-		}
-		return presence(v), nil
-	}
-	step, present := steps[at], v.IsKnown() && !v.IsNull()
-	absent := func(ty hcty.Type) hcty.Value {
-		if v.IsKnown() {
-			return hcty.NullVal(ty)
-		}
-		return hcty.UnknownVal(ty)
-	}
+	step := steps[at]
+	isCount := at == len(steps)-1 && (step == "#" || step == "%")
 	switch {
-	case ty.IsObjectType() && ty.HasAttribute(step):
-		if present {
-			return walk(v.GetAttr(step), steps, at+1, d)
-		}
-		return walk(absent(ty.AttributeType(step)), steps, at+1, d)
-	case ty.IsObjectType():
+	case ty.IsObjectType() && !ty.HasAttribute(step):
 		return "", fmt.Errorf("the schema has no attribute %q there", step)
-	case ty.IsMapType(): // its values are primitives, so the rest is one key
-		if key := hcty.StringVal(strings.Join(steps[at:], ".")); present && v.HasIndex(key).True() {
-			return presence(v.Index(key)), nil
-		}
-		return presence(absent(ty.ElementType())), nil
+	case ty.IsObjectType():
+		return walk(attribute(v, step), steps, at+1, d)
 	case !ty.IsCollectionType():
 		return "", fmt.Errorf("%q is a %s, and has no %q", steps[at-1], ty.FriendlyName(), step)
+	case isCount:
+		return presenceOfCount(v), nil
+	case ty.IsMapType(): // its values are primitives, so the rest is one key
+		return presence(entry(v, strings.Join(steps[at:], "."))), nil
 	}
-	var elements []hcty.Value
-	if present {
-		elements = v.AsValueSlice()
+	elements, err := named(v, steps, at, d)
+	if err != nil {
+		return "", err
 	}
-	switch i, err := strconv.ParseUint(strings.TrimPrefix(step, "~"), 10, 0); {
-	case step == "*":
-	case err != nil && (ty.IsListType() || !errors.Is(err, strconv.ErrRange)):
-		return "", fmt.Errorf("expected an index, a hash or * after %q, found %q", steps[at-1], step)
-	case ty.IsSetType():
-		elements = byHash(elements, d, strings.Join(steps[:at], "."), step)
-	case i < uint64(len(elements)):
-		elements = elements[i : i+1]
-	default:
-		elements = nil
-	}
-	result, err := walk(absent(ty.ElementType()), steps, at+1, d)
+	result, err := walk(missingFrom(v, ty.ElementType()), steps, at+1, d)
 	for _, e := range elements {
-		p, _ := walk(e, steps, at+1, d)
+		p, _ := walk(e, steps, at+1, d) // its error is the one above
 		result = either(result, p)
 	}
 	return result, err
+}
+
+func isPresent(v hcty.Value) bool { return v.IsKnown() && !v.IsNull() }
+
+// missingFrom stands for a part that holder lacks: unknown if that is, and otherwise null.
+func missingFrom(holder hcty.Value, ty hcty.Type) hcty.Value {
+	if holder.IsKnown() {
+		return hcty.NullVal(ty)
+	}
+	return hcty.UnknownVal(ty)
+}
+
+func attribute(object hcty.Value, name string) hcty.Value {
+	if isPresent(object) {
+		return object.GetAttr(name)
+	}
+	return missingFrom(object, object.Type().AttributeType(name))
+}
+
+func entry(entries hcty.Value, key string) hcty.Value {
+	if isPresent(entries) && entries.HasIndex(hcty.StringVal(key)).True() {
+		return entries.Index(hcty.StringVal(key))
+	}
+	return missingFrom(entries, entries.Type().ElementType())
+}
+
+func presenceOfCount(v hcty.Value) Presence {
+	if v.Type().IsListType() && isPresent(v) && v.LengthInt() > 0 {
+		return Known // unlike a set's, its elements cannot merge
+	}
+	return presence(v)
+}
+
+// named returns the elements of a list or a set that the step with this index stands for.
+func named[D Data](v hcty.Value, steps []string, at int, d D) (elements []hcty.Value, _ error) {
+	if isPresent(v) {
+		elements = v.AsValueSlice()
+	}
+	step := steps[at]
+	if step == "*" {
+		return elements, nil
+	}
+	index, err := strconv.ParseUint(strings.TrimPrefix(step, "~"), 10, 0)
+	if v.Type().IsSetType() && (err == nil || errors.Is(err, strconv.ErrRange)) {
+		return byHash(elements, d, strings.Join(steps[:at], "."), step), nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("expected an index, a hash or * after %q, found %q", steps[at-1], step)
+	}
+	if index >= uint64(len(elements)) {
+		return nil, nil
+	}
+	return elements[index : index+1], nil
 }
 
 // either is the presence of "any of these".

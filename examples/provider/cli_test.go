@@ -24,6 +24,9 @@ func TestScenariosUnderCLI(t *testing.T) {
 					continue
 				}
 				t.Run(s.Name, func(t *testing.T) {
+					if !cli.IsSampled(t, name) {
+						t.Skip("it is not in the sample")
+					}
 					t.Parallel()
 					w, c := cli.NewWorkspace(t, binary, provider), &cloud.Cloud{Dir: t.TempDir()}
 					for i, step := range s.Steps {

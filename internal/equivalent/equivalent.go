@@ -19,6 +19,29 @@ func JSON(a, b string) bool {
 	return ok && alsoOK && sameJSON(first, second)
 }
 
+// ContainsJSON is JSON, but the objects in got may have more members than those in want.
+func ContainsJSON(want, got string) bool {
+	first, ok := decode(want)
+	second, alsoOK := decode(got)
+	return ok && alsoOK && containsJSON(first, second)
+}
+
+func containsJSON(want, got any) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		got, ok := got.(map[string]any)
+		for name, member := range want {
+			other, isThere := got[name]
+			ok = ok && isThere && containsJSON(member, other)
+		}
+		return ok
+	case []any:
+		got, ok := got.([]any)
+		return ok && slices.EqualFunc(want, got, containsJSON)
+	}
+	return sameJSON(want, got)
+}
+
 func decode(text string) (v any, ok bool) {
 	if !json.Valid([]byte(text)) {
 		return nil, false

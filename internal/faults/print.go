@@ -88,7 +88,7 @@ func (f *Fault) entry(style Style, steps string) string {
 	e.field("when", f.conditions())
 	e.field("edit", f.Edit)
 	e.field("detail", f.Detail)
-	e.field("effects", f.effects.lines(0))
+	e.field("effect", f.effects.lines(0))
 	e.prose("cause", f.cause(advice))
 	e.field("fault", parties[f.Blamed()])
 	if style.ForUsers {
@@ -154,14 +154,14 @@ type entry struct {
 	style Style
 }
 
-const indent = "           "
+const indent = "          "
 
 func (e *entry) field(name, content string) {
 	if content == "" {
 		return
 	}
 	indented := strings.ReplaceAll(text.Block(content), "\n", "\n"+indent)
-	label := e.style.styled("1", fmt.Sprintf("%-8s", name+":"))
+	label := e.style.styled("1", fmt.Sprintf("%-7s", name+":"))
 	fmt.Fprintf(e, "\n  %s %s", label, strings.ReplaceAll(indented, indent+"\n", "\n"))
 }
 

@@ -1,6 +1,7 @@
 package tfmsg
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -26,15 +27,23 @@ const (
 	UnknownLeft        Cause = "unknown-left"
 	NotComputed        Cause = "not-computed"
 	WriteLost          Cause = "write-lost"
+	SensitiveHidden    Cause = "sensitive-hidden"
+	UnknownOverwritten Cause = "unknown-overwritten"
+	JSONMemberAdded    Cause = "json-member-added"
+	StaleComputed      Cause = "stale-computed"
 )
 
-// BlamesProvider reports whether a cause is the provider's fault. SDKv2 turns null
+// BlamesProvider reports whether a finding is the provider's fault. SDKv2 turns null
 // into zero and back all by itself, in the findings that Terraform tolerates.
-func (c Cause) BlamesProvider(tolerated bool) bool {
-	switch c {
-	case "", NullVsEmpty:
+func BlamesProvider(check Check, cause Cause, tolerated bool) bool {
+	// Nothing but the provider has a hand in the result of an apply.
+	if check == ApplyResult && !tolerated {
+		return true
+	}
+	switch cause {
+	case "", NullVsEmpty, SensitiveHidden:
 		return false
-	case DefaultFilled, ValueDropped, NotComputed:
+	case DefaultFilled, ValueDropped, NotComputed, UnknownOverwritten:
 		return !tolerated
 	}
 	return true
@@ -47,7 +56,8 @@ type Shape int
 const (
 	Unseen Shape = iota // the message has no such value, or it is unknown
 	Null
-	Empty // "" or a collection without elements
+	Empty // a collection without elements, or an object of nothing but nulls
+	EmptyText
 	Text
 	Number
 	Other
@@ -57,6 +67,8 @@ const (
 type Value struct {
 	Shape Shape
 	Text  string // of a Text or a Number
+	// HoldsUnknown is also set for a value that is unknown as a whole.
+	HoldsUnknown bool
 }
 
 // Evidence is what is known about one message.
@@ -121,21 +133,32 @@ func IsMergedTags(name string) bool { return name == "tags_all" || name == "labe
 
 func byValues(e Evidence) Cause {
 	before, after := e.Before.Shape, e.After.Shape
+	isEmpty := func(s Shape) bool { return s == Empty || s == EmptyText }
 	switch {
-	case before == Unseen || after == Unseen || before == Null && after == Null:
+	case before == Unseen, after == Unseen, before == Null && after == Null:
 		return ""
-	case before == Null && after == Empty, before == Empty && after == Null:
+	case before == Null && isEmpty(after), isEmpty(before) && after == Null:
 		return NullVsEmpty
 	case before == Null:
 		return afterApply(DefaultFilled)(e)
-	case after == Null:
+	case after == Null, before == Text && after == EmptyText:
 		return afterApply(ValueDropped)(e)
 	case before == Text && after == Text:
-		return BetweenTexts(e.Before.Text, e.After.Text)
+		return cmp.Or(BetweenTexts(e.Before.Text, e.After.Text), laterTime(e))
 	case before == Number && after == Number && sameFloat32(e.Before.Text, e.After.Text):
 		return EquivalentText
+	case before == Number && after == Number:
+		return laterTime(e)
 	}
 	return ""
+}
+
+// byConfig is byValues for a plan, which is After, against its configuration.
+func byConfig(e Evidence) Cause {
+	if e.Before.HoldsUnknown && e.After.Shape != Unseen && !e.After.HoldsUnknown {
+		return UnknownOverwritten
+	}
+	return byValues(e)
 }
 
 // BetweenTexts names the difference between two strings, if it is one of spelling.
@@ -144,12 +167,14 @@ func BetweenTexts(a, b string) Cause {
 		return "" // a CI system has masked both
 	}
 	// Pasting adds and loses white space, so none of it can count.
-	a, b = strings.Join(strings.Fields(a), ""), strings.Join(strings.Fields(b), "")
+	a, b = withoutSpace(a), withoutSpace(b)
 	switch {
 	case a == b, equivalent.JSON(a, b), equivalent.Time(a, b), equivalent.Duration(a, b):
 		return EquivalentText
 	case idnorm.Equal(a, b):
 		return LetterCase
+	case equivalent.ContainsJSON(a, b):
+		return JSONMemberAdded
 	}
 	return ""
 }
@@ -161,3 +186,5 @@ func sameFloat32(a, b string) bool {
 	whole := first == float64(int64(first)) && second == float64(int64(second))
 	return errA == nil && errB == nil && !whole && equivalent.Float32(first, second)
 }
+
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }

@@ -36,7 +36,7 @@ var (
 	NowNull       = add("was %v, but now null", KindBecameAbsent, byValues)
 	ValueChanged  = add("was %v, but now %v", KindValueChanged, byValues)
 
-	SensitiveChanged = add("inconsistent values for sensitive attribute", KindValueChanged, nil)
+	SensitiveChanged = add("inconsistent values for sensitive attribute", KindValueChanged, always(SensitiveHidden))
 	WrongType        = add("wrong final value type: %s", KindValueChanged, nil)
 	NotAsPromised    = add("final value %v does not conform to planning placeholder %v", KindValueChanged, nil)
 
@@ -58,12 +58,12 @@ var (
 
 	UnknownDynamicBlock = add("planned value %v for unknown dynamic block", KindOther, nil)
 	NotComputedValue    = add("planned value %v for a non-computed attribute", KindNotConfigured, always(NotComputed))
-	NotConfigNorPrior   = add("planned value %v does not match config value %v nor prior value %v", KindNotAsConfigured, byValues)
-	NotConfig           = add("planned value %v does not match config value %v", KindNotAsConfigured, byValues)
+	NotConfigNorPrior   = add("planned value %v does not match config value %v nor prior value %v", KindNotAsConfigured, byConfig)
+	NotConfig           = add("planned value %v does not match config value %v", KindNotAsConfigured, byConfig)
 
 	SensitiveNotComputed       = add("sensitive planned value for a non-computed attribute", KindNotConfigured, always(NotComputed))
-	SensitiveNotConfigNorPrior = add("sensitive planned value does not match config value nor prior value", KindNotAsConfigured, byValues)
-	SensitiveNotConfig         = add("sensitive planned value does not match config value", KindNotAsConfigured, byValues)
+	SensitiveNotConfigNorPrior = add("sensitive planned value does not match config value nor prior value", KindNotAsConfigured, byConfig)
+	SensitiveNotConfig         = add("sensitive planned value does not match config value", KindNotAsConfigured, byConfig)
 
 	UnknownBlocks = add("attribute representing nested block must not be unknown itself; set nested attribute values to unknown instead", KindOther, nil)
 	UnknownBlock  = add("element representing nested block must not be unknown itself; set nested attribute values to unknown instead", KindOther, nil)
@@ -118,6 +118,9 @@ var (
 	// Both SDKs print this one themselves, followed by the two identities.
 	IdentityChanged = add("returned a different identity than the previously stored one", KindOther, nil)
 )
+
+// FunctionChanged is what Terraform says of a provider's function that gives two results for one input.
+const FunctionChanged = "function returned an inconsistent result"
 
 // The reasons of "diffs didn't match during apply".
 var (

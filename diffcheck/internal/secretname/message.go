@@ -16,7 +16,7 @@ var (
 
 // Message masks the secret values in one of Terraform's messages about path.
 func Message(path, message string) string {
-	if InPath(path) {
+	if InPath(path) && (PlainlyInPath(path) || !holdsOnlyNumbers(message)) {
 		return MaskValues(message)
 	}
 	if !mayMention(message) {
@@ -53,11 +53,17 @@ func nextSecretMember(text string) (start int, found bool) {
 		if span == nil {
 			return 0, false
 		}
-		if Is(text[offset+span[2] : offset+span[3]]) {
-			return offset + span[1] - len("cty."), true
+		name, start := text[offset+span[2]:offset+span[3]], offset+span[1]-len("cty.")
+		if Is(name) && (IsPlainly(name) || !holdsOnlyNumbers(text[start:start+valueLength(text[start:])])) {
+			return start, true
 		}
 		offset += span[1]
 	}
+}
+
+// holdsOnlyNumbers is false for text with a string in it, or with the start of one.
+func holdsOnlyNumbers(text string) bool {
+	return strings.Contains(text, "Number") && !strings.Contains(text, "StringVal") && strings.Count(text, "(") == strings.Count(text, ")")
 }
 
 // maskEach masks the value at each position that next finds.

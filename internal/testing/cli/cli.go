@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"os"
 	"os/exec"
@@ -37,7 +38,19 @@ func Find(t testing.TB, name string) string {
 	if !Required() {
 		t.Skipf("skipping the test under %s: set TFSTEADY_REQUIRE_CLI=1 to run it", name)
 	}
+	if !IsSampled(t, name) {
+		t.Skipf("skipping the test under %s: it is not in the sample", name)
+	}
 	return FindForSample(t, name)
+}
+
+// IsSampled is false for seven in eight tests under OpenTofu if TFSTEADY_SAMPLE_TOFU is set.
+// The two CLIs rarely differ, and OpenTofu takes longer to start.
+func IsSampled(t testing.TB, name string) bool {
+	if name == Terraform || os.Getenv("TFSTEADY_SAMPLE_TOFU") == "" {
+		return true
+	}
+	return crc32.ChecksumIEEE([]byte(t.Name()))%8 == 0
 }
 
 // Required reports whether every test under a CLI is to run, and to fail without one.

@@ -11,7 +11,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 )
 
-// Replay runs the steps of a sweep's finding in a fresh workspace, and returns nil
+// Replay runs the steps of a search's finding in a fresh workspace, and returns nil
 // if the last one fails in the same way.
 func Replay(ctx context.Context, fresh func() *Workspace, f plantest.Finding) error {
 	err := fresh().replay(ctx, f)
@@ -43,6 +43,13 @@ func (w *Workspace) replay(ctx context.Context, f plantest.Finding) error {
 		return w.unstable(ctx, err)
 	case diffcheck.CheckSkippedUpdate:
 		return cmp.Or(err, w.skipped(ctx, planned, f.Address))
+	case diffcheck.CheckPerpetualDiff:
+		return cmp.Or(err, w.skipped(ctx, nil, f.Address))
+	case diffcheck.CheckUpdateRefused:
+		if err == nil {
+			return errors.New("the update has passed")
+		}
+		return nil
 	}
 	// Values may differ, since the state is now the provider's own.
 	words, _, _ := strings.Cut(f.Message, "cty.")

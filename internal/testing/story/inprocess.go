@@ -3,7 +3,6 @@ package story
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -12,6 +11,8 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/internal/convert"
+
+	"github.com/zclconf/go-cty/cty"
 )
 
 // InProcess tells the story through plantest.
@@ -32,6 +33,7 @@ type teller struct {
 	server   Server
 	done     int    // steps
 	applied  string // the state after the last apply, as JSON
+	private  string
 	warnings string // of the last apply
 }
 
@@ -43,23 +45,31 @@ func (t *teller) runUntilFailure(ctx context.Context) error {
 		if step.Server != nil {
 			server = step.Server
 		}
-		if len(steps) == 0 && step.State == "" {
-			step.State = t.applied
+		if len(steps) > 0 && step.Import != "" {
+			break // it needs an empty state
 		}
 		current := server
-		steps = append(steps, t.convert(step, current, func(o Outcome) error {
+		converted := t.convert(step, current, func(o Outcome) error {
 			wrong = step.judge(t.done, o)
 			t.done, t.server = t.done+1, current
 			return wrong
-		}))
+		})
+		if len(steps) == 0 && step.State == "" && step.Import == "" && t.applied != "" {
+			converted.State = map[string]plantest.State{Address: {JSON: t.applied, Private: t.private}}
+		}
+		steps = append(steps, converted)
 	}
+	end := t.done + len(steps)
 	report, err := plantest.Run(ctx, plantest.Provider{}, steps...)
 	if wrong != nil {
 		return wrong
 	}
 	err = errors.Join(err, failures(report))
-	if t.done == len(t.story.Steps) {
+	if t.done == end {
 		return err
+	}
+	if step := t.story.Steps[t.done]; step.Server != nil {
+		t.server = step.Server
 	}
 	t.done++
 	return t.story.Steps[t.done-1].judge(t.done-1, Outcome{Err: err, State: []byte(t.applied), Printed: t.warnings})
@@ -84,7 +94,7 @@ func (t *teller) convert(step Step, server Server, after func(Outcome) error) pl
 		value := o.State[Address]
 		state, err := ctyjson.Marshal(value, value.Type())
 		t.applied = string(state)
-		return after(Outcome{Err: err, Planned: o.Planned, Next: o.Next, State: state})
+		return after(Outcome{Err: err, Planned: o.Planned, Next: o.Next, State: state, Printed: t.warnings})
 	}
 	return converted
 }
@@ -114,14 +124,12 @@ type recorder struct {
 
 func (r recorder) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	resp, err := r.ProviderServer.ApplyResourceChange(ctx, req)
-	if err == nil {
-		r.teller.warnings = ""
-		for _, d := range resp.Diagnostics {
-			r.teller.warnings += d.Summary + "\n" + d.Detail + "\n"
-		}
-	}
-	if err != nil || resp.NewState == nil || !slices.ContainsFunc(resp.Diagnostics, isError) {
+	if err != nil || resp.NewState == nil {
 		return resp, err
+	}
+	r.teller.warnings, r.teller.private = "", string(resp.Private)
+	for _, d := range resp.Diagnostics {
+		r.teller.warnings += d.Summary + "\n" + d.Detail + "\n"
 	}
 	schemas, err := r.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
 	if err != nil {
@@ -132,9 +140,9 @@ func (r recorder) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyR
 	if err != nil {
 		return nil, err
 	}
-	state, _ := ctyjson.Marshal(value, ty) // a state that holds unknowns is none to go on from
-	r.teller.applied = string(state)
+	if !value.IsNull() {
+		state, _ := ctyjson.Marshal(cty.UnknownAsNull(value), ty) // it has just been decoded
+		r.teller.applied = string(state)
+	}
 	return resp, nil
 }
-
-func isError(d *tfprotov6.Diagnostic) bool { return d.Severity == tfprotov6.DiagnosticSeverityError }

@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 )
 
 // A Server starts the provider acme.
@@ -33,6 +35,11 @@ func SDK(r *schema.Resource) Server {
 		p := &schema.Provider{ResourcesMap: map[string]*schema.Resource{"acme_thing": r}}
 		return p.GRPCProvider(), p.InternalValidate()
 	})
+}
+
+// InProcess is the server as plantest takes it.
+func (s Server) InProcess(opts ...plantest.Option) plantest.Provider {
+	return plantest.Proto6(s, opts...)
 }
 
 // Framework serves a framework resource, which must call itself acme_thing.

@@ -34,7 +34,7 @@ type Step struct {
 
 	Server Server // the provider from this step on, as after an upgrade
 	State  string // the resource's attributes as JSON, to start from
-	Import string // the ID to import the resource from
+	Import string // the ID to import the resource from, into an empty state
 	Before func()
 	// ShowsPlan adds the plan, as a CLI shows it, to Outcome.Printed.
 	ShowsPlan bool
@@ -44,6 +44,8 @@ type Step struct {
 	Drifts bool             // the next plan is not empty
 	Holds  string           // some attributes of the new state, as JSON
 	Check  func(Outcome) error
+	// Any leaves the judgement to Check alone.
+	Any bool
 }
 
 // Outcome is what came of a step.
@@ -52,7 +54,7 @@ type Outcome struct {
 	Planned, Next map[string]diffcheck.Action
 	State         json.RawMessage
 	// Printed is what a CLI showed while it applied. In process, it is the provider's
-	// warnings from an apply that failed.
+	// warnings from the last apply.
 	Printed string
 }
 
@@ -96,6 +98,9 @@ func (s Step) imports() map[string]string {
 // judge returns what is wrong with the outcome of the step with this index.
 func (s Step) judge(index int, o Outcome) error {
 	err := errors.Join(s.judgeFailure(o), s.judgePlans(o), s.judgeState(o))
+	if s.Any {
+		err = nil
+	}
 	if err == nil && s.Check != nil {
 		err = s.Check(o)
 	}

@@ -1,6 +1,8 @@
 package story
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -34,6 +36,11 @@ func (s Story) UnderCLI(t *testing.T, name string) error {
 func prepare(w *cli.Workspace, step Step) error {
 	if step.Before != nil {
 		step.Before()
+	}
+	if step.Import != "" {
+		if err := os.RemoveAll(filepath.Join(w.WorkingDir(), "terraform.tfstate")); err != nil {
+			return err
+		}
 	}
 	if step.State != "" {
 		if err := w.Seed(Address, step.State, 0); err != nil {

@@ -36,7 +36,7 @@ func Judged(found []diffcheck.Finding, sdk diffcheck.SDK) []diffcheck.Finding {
 		}
 		mild := f.Check == diffcheck.CheckInvalidPlan || f.Check == diffcheck.CheckApplyResult
 		f.Tolerated = mild && f.Cause != diffcheck.CauseObjectAbsent && tfmsg.Of(f.Message).Sentence == ""
-		if f.Tolerated && !tfmsg.Cause(f.Cause).BlamesProvider(true) {
+		if f.Tolerated && !tfmsg.BlamesProvider(tfmsg.Check(f.Check), tfmsg.Cause(f.Cause), true) {
 			f.Fault = ""
 		}
 	}

@@ -74,7 +74,11 @@ func Reasons(r Request, c Change) []diffcheck.Finding {
 		if f.Cause == diffcheck.CauseKnownBecameUnknown || f.Cause == diffcheck.CauseUnknownTags {
 			found[i].Cause, found[i].Fault = "", ""
 		}
-		found[i].Cause = cmp.Or(found[i].Cause, causes[f.Path])
+		// Here it is the configuration that has more, so the API has dropped a member.
+		if f.Cause == diffcheck.CauseJSONMemberAdded {
+			found[i].Cause = ""
+		}
+		found[i].Cause = cmp.Or(causes[f.Path], found[i].Cause)
 	}
 	forces := func(f diffcheck.Finding) bool {
 		path := tfmsg.WithoutIndexes(f.Path) + "."

@@ -1,6 +1,7 @@
 package exercise
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,16 +10,15 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 )
 
 // try makes some edits in one apply. With fresh, it starts from a new object, and each plan
 // and apply gets a new provider, as under a CLI.
 func (s *session) try(batch []*edit, fresh bool) outcome {
 	if fresh {
-		s.engine.Pool = nil
+		s.engine.Pool, s.isRepeating = nil, true
 		clear(s.findings.lasting)
-		defer func() { s.engine.Pool = &s.pool }()
+		defer func() { s.engine.Pool, s.isRepeating = &s.pool, false }()
 	}
 	before, after := configurations(s.block.base, batch)
 	if batch[0].creates {
@@ -86,6 +86,10 @@ func (s *session) tryBatch(batch []*edit) {
 	case !o.skipped:
 		s.noteTried(batch)
 	}
+	s.pinDownAll(batch, o)
+}
+
+func (s *session) pinDownAll(batch []*edit, o outcome) {
 	slices.SortStableFunc(o.found, func(a, b diffcheck.Finding) int { return rank(a) - rank(b) })
 	for _, f := range o.found {
 		s.pinDown(f, batch, o)
@@ -162,7 +166,8 @@ func (s *session) judgeRefusal(e *edit, o outcome) {
 		return
 	}
 	if isOwnFault || (o.inApply && !e.creates && s.canCreate(e)) {
-		e.to.isBadStart = true
+		// Other updates from the same start would fail alike.
+		cmp.Or(e.from, e.to).isBadStart = true
 		s.noteTried([]*edit{e})
 		s.confirmRefusal(e)
 		return
@@ -171,18 +176,37 @@ func (s *session) judgeRefusal(e *edit, o outcome) {
 		return
 	}
 	e.to.refused = true
-	if e.kind == set || e.kind == other {
+	if slices.Contains([]kind{set, createSet, other, createOther}, e.kind) {
 		s.findings.takesOnlySome[e.to.slot] = true
 	}
-	why := survey.Brief(strings.TrimPrefix(o.err.Error(), s.target.String()+": "))
-	s.refused = append(s.refused, s.engine.Secrets.Text(fmt.Sprintf("%s: %s: %s", s.target, e, why)))
+	s.refused = append(s.refused, s.engine.Secrets.Text(fmt.Sprintf("%s: %s: %s", s.target, e, s.quote(o.err))))
+}
+
+// quote puts an error on one line. An API's own reason mostly comes last, so it is the middle that is cut.
+func (s *session) quote(err error) string {
+	text := err.Error()
+	var refusal *client.Refusal
+	if errors.As(err, &refusal) {
+		text = refusal.Diagnostics[0].String()
+	}
+	const head, tail = 60, 140
+	words := []rune(strings.Join(strings.Fields(s.engine.Secrets.Text(text)), " "))
+	if len(words) > head+tail {
+		return string(words[:head]) + " … " + string(words[len(words)-tail:])
+	}
+	return string(words)
 }
 
 func (s *session) canCreate(e *edit) bool {
 	if _, after := configurations(s.block.base, []*edit{e}); s.block.fileWith(after) == s.Text {
 		return true
 	}
-	return !s.try([]*edit{e.asCreate()}, false).isBlocked()
+	create := []*edit{e.asCreate()}
+	created := s.try(create, false)
+	if created.stopped {
+		s.pinDownAll(create, created) // the value is dropped now, and would get no create of its own
+	}
+	return !created.isBlocked()
 }
 
 // maxNarrowing is how many applies of parts one finding is worth.

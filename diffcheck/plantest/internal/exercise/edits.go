@@ -83,9 +83,9 @@ func (e *edit) asCreate() *edit {
 }
 
 func (e *edit) String() string {
-	text := "set " + e.path() + " to " + e.to.String()
-	if e.to.part == nil {
-		text = "unset " + e.path()
+	text := "unset " + e.path()
+	if e.to.part != nil {
+		text = "set " + e.path() + " to " + e.to.String()
 	}
 	if e.creates {
 		return text + " on create"

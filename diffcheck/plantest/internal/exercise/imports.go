@@ -2,8 +2,6 @@ package exercise
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -17,8 +15,6 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
-	"github.com/tfsteady/tfsteady/internal/poll"
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
@@ -129,7 +125,7 @@ func (s *session) noteShown() {
 
 func (s *session) unverified() (lines []string) {
 	if s.noImport != nil {
-		why := survey.Brief(s.engine.Secrets.Text(s.noImport.Error()))
+		why := s.quote(s.noImport)
 		return []string{fmt.Sprintf("%s: each write that Read does not show, since it could not be imported (%s)", s.target.Type, why)}
 	}
 	for slot := range s.written {
@@ -196,7 +192,9 @@ func (s *session) lostWrites(batch []*edit, before cty.Value, o *outcome) (found
 		isFirst, found = false, nil
 		for _, e := range batch {
 			hasFinding := slices.ContainsFunc(o.found, func(f diffcheck.Finding) bool { return isNear(f, e) })
-			if e.mayBeLost() && !hasFinding && keepsValue(before, o.shown, e.to.slot) {
+			// The protocol does not say that a block is computed. An empty plan for its removal does.
+			isComputedBlock := e.to.slot.Block && e.to.part == nil && o.plannedNothing
+			if e.mayBeLost() && !hasFinding && !isComputedBlock && keepsValue(before, o.shown, e.to.slot) {
 				found = append(found, s.lostWrite(e, o))
 			}
 		}
@@ -214,57 +212,4 @@ func (s *session) lostWrite(e *edit, o *outcome) diffcheck.Finding {
 		f.Detail = "the plan is empty, so no update was made"
 	}
 	return f
-}
-
-// reclaim looks for the object of a Create that has returned none, under the ID of the
-// plain one. It reports whether nothing is left unaccounted for.
-func (s *session) reclaim(d *draft.Draft) bool {
-	if !s.hasRun || s.noImport != nil {
-		return false
-	}
-	own := s.ownTexts(d)
-	if len(own) == 0 {
-		return false
-	}
-	ctx := s.ctx
-	s.ctx = context.WithoutCancel(ctx)
-	defer func() { s.ctx = ctx }()
-	var i imported
-	var err error
-	poll.Until(s.ctx, s.shared.opts.Wait, func(context.Context) bool {
-		i, err = s.importAs(s.plain, s.block.base)
-		return err == nil
-	})
-	if err != nil {
-		return errors.Is(err, apply.ErrNoSuchObject)
-	}
-	for slot, text := range own {
-		if values := valuesAt(i.request.Prior.Value, slot); len(values) != 1 || ctyutil.Text(values[0]) != text {
-			return false
-		}
-	}
-	s.live = d
-	return s.engine.Claim(i.plan, s.target) == nil
-}
-
-// ownTexts returns the configured texts that the plain object's ID is made of, if d has
-// them too. An ID that the server has chosen may be another object's by now, and has none.
-func (s *session) ownTexts(d *draft.Draft) map[*draft.Shape]string {
-	id, err := s.importID(s.plain)
-	if err != nil {
-		return nil
-	}
-	own := map[*draft.Shape]string{}
-	for name, part := range s.block.base.Parts {
-		text := textOf(part)
-		isOwn := s.untokened != nil || strings.Contains(text, s.token)
-		if part.Shape.Type != cty.String || text == "" || !isOwn || !strings.Contains(id, text) {
-			continue
-		}
-		if d.Parts[name] != part {
-			return nil
-		}
-		own[part.Shape] = text
-	}
-	return own
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -14,9 +14,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 	"github.com/tfsteady/tfsteady/internal/poll"
 )
 
@@ -26,6 +24,8 @@ type object struct {
 	live *draft.Draft
 	// isUnsure says that it may differ from live: an apply has failed, or had a finding.
 	isUnsure bool
+	// isStuck says that an update of it has timed out, as each further one may.
+	isStuck bool
 	// flipped has the booleans that an edit has changed on it.
 	flipped map[*draft.Shape]draft.Place
 	// plain is the first object, as its configuration has made it.
@@ -109,11 +109,34 @@ func (s *session) plan(d *draft.Draft) (plan *apply.Plan, c change.Change, err e
 
 // apply is finished even if the run is interrupted: cancelling it would lose its object.
 func (s *session) apply(plan *apply.Plan) error {
+	ctx := context.WithoutCancel(s.ctx)
+	s.engine.Grace = s.shared.opts.Timeout / 2
+	if s.live != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.patience())
+		defer cancel()
+		s.engine.Grace = 0 // the journal has the object already
+	}
 	s.applies++
-	return s.limited(context.WithoutCancel(s.ctx), func(ctx context.Context) error {
+	began := time.Now()
+	err := s.limited(ctx, func(ctx context.Context) error {
 		_, err := s.engine.Apply(ctx, plan)
 		return err
 	})
+	s.isStuck = s.live != nil && errors.As(err, new(*client.Broken))
+	if err == nil {
+		s.slowest = max(s.slowest, time.Since(began))
+	}
+	return err
+}
+
+// patience is the time for an update. One flag can make each later write retry for minutes, so
+// only an edit that is repeated by itself gets the whole timeout.
+func (s *session) patience() time.Duration {
+	if s.isRepeating {
+		return s.shared.opts.Timeout
+	}
+	return max(10*time.Second, 30*s.slowest)
 }
 
 // failed is the outcome of a plan or an apply that has not passed.
@@ -197,7 +220,7 @@ func (s *session) planAgain(plan *apply.Plan) (found []diffcheck.Finding) {
 		})
 		found = s.take(&s.engine)
 		if err != nil && !errors.Is(err, apply.ErrStopped) {
-			message := "the plan after apply fails: " + survey.Brief(err.Error())
+			message := "the plan after apply fails: " + s.quote(err)
 			found = append(found, diffcheck.Finding{Check: diffcheck.CheckPerpetualDiff, Address: s.target.String(), Message: message})
 		}
 		return found
@@ -264,7 +287,7 @@ func (s *session) createPastBlocker(o outcome, blocker string) outcome {
 	s.mayBeLeft(cmp.Or(blocker, s.mayBlock), "a failed Create may have made it, since the configuration can no longer be created")
 	s.stop = errors.New("the configuration can no longer be created as it is")
 	if o.err != nil {
-		s.stop = fmt.Errorf("%w: %s", s.stop, survey.Brief(o.err.Error()))
+		s.stop = fmt.Errorf("%w: %s", s.stop, s.quote(o.err))
 	}
 	return o
 }
@@ -272,7 +295,7 @@ func (s *session) createPastBlocker(o outcome, blocker string) outcome {
 // reach brings the object to where an update starts, and returns the way there or nil.
 // With fresh, that way starts with a create.
 func (s *session) reach(d *draft.Draft, fresh bool) []*draft.Draft {
-	if s.live != nil && !fresh {
+	if s.live != nil && !fresh && !s.isStuck {
 		isThere := !s.isUnsure && s.block.fileWith(s.live) == s.block.fileWith(d)
 		if isThere || s.write(d).isClean() {
 			return []*draft.Draft{d}
@@ -294,103 +317,19 @@ func (s *session) remove() {
 	if s.live == nil || s.isOver() {
 		return
 	}
-	s.putBooleansBack()
-	s.applies++
-	err := s.engine.Destroy(s.ctx, apply.DestroyOptions{Only: s.target.Block(), Timeout: s.shared.opts.Timeout})
+	destroy := func() error {
+		s.applies++
+		return s.engine.Destroy(s.ctx, apply.DestroyOptions{Only: s.target.Block(), Timeout: s.shared.opts.Timeout})
+	}
+	var err error
+	if !s.isStuck || destroy() != nil {
+		s.putBooleansBack()
+		err = destroy()
+	}
 	s.reportDeletion()
 	if err != nil {
-		s.stop = fmt.Errorf("the object could not be destroyed: %s", survey.Brief(err.Error()))
+		s.stop = fmt.Errorf("the object could not be destroyed: %s", s.quote(err))
 		return
 	}
-	s.live, s.isUnsure, s.flipped = nil, false, nil
-}
-
-func (s *session) noteFlipped(d *draft.Draft) {
-	if s.flipped == nil {
-		s.flipped = map[*draft.Shape]draft.Place{}
-	}
-	for _, pair := range [][2]*draft.Draft{{d, s.block.base}, {s.block.base, d}} {
-		for at, part := range pair[0].All() {
-			if part.Shape.Type == cty.Bool && part.Shape.Name != "" && pair[1].At(at) != part {
-				s.flipped[part.Shape] = at
-			}
-		}
-	}
-}
-
-// putBooleansBack comes before a destroy, since any flag may block or skip that. It writes
-// each one out: to unset it is just the kind of write that may be lost.
-func (s *session) putBooleansBack() {
-	if s.live == nil || len(s.flipped) == 0 {
-		return
-	}
-	ctx := s.ctx
-	s.ctx = context.WithoutCancel(ctx)
-	defer func() { s.ctx = ctx }()
-	flags := maps.Clone(s.flipped)
-	s.flipped = nil
-	for _, start := range []*draft.Draft{s.block.base, s.live, s.live} {
-		d := start
-		for slot, at := range flags {
-			d = d.With(at, &draft.Draft{Shape: slot, Leaf: s.plainBoolean(slot)})
-		}
-		if s.updateQuietly(d, flags) {
-			return
-		}
-	}
-	s.updateQuietly(s.block.base, nil)
-}
-
-func (s *session) plainBoolean(slot *draft.Shape) cty.Value {
-	if values := valuesAt(s.plain, slot); len(values) > 0 && ctyutil.Present(values[0]) {
-		return values[0]
-	}
-	return cty.False
-}
-
-// updateQuietly reports whether the object now has d. It takes out of flags those that cannot change in place.
-func (s *session) updateQuietly(d *draft.Draft, flags map[*draft.Shape]draft.Place) bool {
-	defer s.engine.Take(0) // what it shows is no edit's
-	plan, planned, err := s.plan(d)
-	if err != nil {
-		return false
-	}
-	if planned.Replaces() {
-		maps.DeleteFunc(flags, func(slot *draft.Shape, _ draft.Place) bool { return slices.Contains(planned.Forcing, slot.Path()) })
-		return false
-	}
-	return planned.Action == diffcheck.NoOp || s.apply(plan) == nil
-}
-
-// noteOrphans follows a write that has failed.
-func (s *session) noteOrphans(d *draft.Draft, creates bool) {
-	if creates && s.live == nil {
-		s.mayBlock = s.target.String() + s.named(d)
-	}
-	for _, address := range s.engine.Lost {
-		if address != s.target.String() {
-			s.mayBeLeft(address+", with the token "+s.token, "its Create has returned no state")
-		} else if !s.reclaim(d) {
-			s.mayBeLeft(s.mayBlock, "its Create has returned no state")
-		}
-	}
-	s.engine.Lost = nil
-}
-
-func (s *session) mayBeLeft(what, why string) {
-	line := s.engine.Secrets.Text("perhaps " + cmp.Or(what, s.target.String()) + ": " + why)
-	if !slices.Contains(s.left, line) {
-		s.left = append(s.left, line)
-	}
-}
-
-// named says how the object of a configuration can be found.
-func (s *session) named(d *draft.Draft) string {
-	if at := s.block.nameOf(); at != nil && textOf(d.At(at)) != "" && !holdsSecret(d.At(at)) {
-		return fmt.Sprintf(" (%s %q)", d.At(at).Shape.Name, textOf(d.At(at)))
-	}
-	if s.untokened == nil {
-		return " (token " + s.token + ")"
-	}
-	return ""
+	s.live, s.isUnsure, s.isStuck, s.flipped = nil, false, false, nil
 }

@@ -35,6 +35,10 @@ type session struct {
 	applies int
 	hasRun  bool // the configuration has applied as it is
 	updated bool
+	// slowest is the longest that an apply has taken to pass.
+	slowest time.Duration
+	// isRepeating says that a finding is being confirmed.
+	isRepeating bool
 
 	findings findings
 	tried    map[*draft.Shape]bool
@@ -45,7 +49,7 @@ type session struct {
 func newSession(ctx context.Context, r *run, c *configuration, endRun func(error)) *session {
 	s := &session{configuration: c, shared: r, ctx: ctx, endRun: endRun, findings: newFindings(c.target), tried: map[*draft.Shape]bool{}}
 	s.written, s.seenByImport = map[*draft.Shape]bool{}, map[*draft.Shape]bool{}
-	s.engine = apply.Run{Secrets: *c.secrets, Pool: &s.pool, Grace: r.opts.Timeout / 2, GoneWithin: r.opts.Wait, OnChange: s.record}
+	s.engine = apply.Run{Secrets: *c.secrets, Pool: &s.pool, GoneWithin: r.opts.Wait, OnChange: s.record}
 	return s
 }
 
@@ -116,7 +120,7 @@ func (s *session) setUp() error {
 	}
 	s.reportPlain(o)
 	if o.err != nil {
-		return fmt.Errorf("%s does not apply as it is%s: %s", s.Name, s.named(s.block.base), survey.Brief(o.err.Error()))
+		return fmt.Errorf("%s does not apply as it is%s: %s", s.Name, s.named(s.block.base), s.quote(o.err))
 	}
 	if o.isBlocked() {
 		return fmt.Errorf("%s does not apply as it is, for the finding that is reported", s.Name)

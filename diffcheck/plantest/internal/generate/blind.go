@@ -47,7 +47,8 @@ func (r repair) tryEachLeaf(d *draft.Draft, diagnostic client.Diagnostic) *draft
 func (r repair) suspects(d *draft.Draft, message string) (places []draft.Place) {
 	for at, part := range d.All() {
 		isNew := r.keep == nil || part.Shape.Within(r.keep)
-		if part.Shape.Type == cty.String && isNew && !r.touched[part.Shape] {
+		isAuthors := part.Shape.Kind == draft.Leaf && slices.Contains(r.seen[part.Shape], ctyutil.Text(part.Leaf))
+		if part.Shape.Type == cty.String && isNew && !isAuthors && !r.touched[part.Shape] {
 			places = append(places, at)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
+
+	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
 )
 
 // place is what the schema and the names say of one part of a configuration or a state.
@@ -60,6 +62,9 @@ func (p place) member(name string) place {
 	inner.names += "." + name
 	inner.sensitive = inner.sensitive || (p.isMarked != nil && p.isMarked(inner.names))
 	if p.block != nil {
+		if a := p.block.Attributes[name]; a != nil && a.AttributeType == cty.Number {
+			inner.sensitive = inner.sensitive || (!p.invented && secretname.IsPlainly(name))
+		}
 		inner.block, _ = tfschema.Nested(p.block, name)
 		inner.sensitive = inner.sensitive || isSensitive(p.block.Attributes[name])
 	}

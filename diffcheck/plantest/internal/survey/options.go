@@ -127,6 +127,9 @@ func Matching(patterns, all []string) ([]string, error) {
 
 func noMatch(pattern string, all []string) error {
 	text := fmt.Sprintf("the provider has no resource type %q", pattern)
+	if strings.ContainsAny(pattern, "*?[") {
+		text = fmt.Sprintf("no resource type matches %q", pattern)
+	}
 	if len(all) > 0 {
 		text += "; the nearest are " + strings.Join(nearest(pattern, all), ", ")
 	}
@@ -173,7 +176,7 @@ func (o Options) checkStates(schemas *tfschema.Provider) error {
 
 // StateName is how a report names the given state with this index.
 func StateName(state client.State, index int) string {
-	return cmp.Or(state.Address, fmt.Sprint("state ", index+1))
+	return cmp.Or(state.Address, fmt.Sprint("given state ", index+1))
 }
 
 // CheckExamples refuses a key or a value that fits no attribute.

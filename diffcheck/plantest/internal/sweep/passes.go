@@ -111,7 +111,7 @@ func (r *resource) fromStates(p pass) {
 			break
 		}
 		if err != nil && unusable == 0 {
-			r.addGap("the given "+survey.StateName(states[i], i), err)
+			r.addGap(survey.StateName(states[i], i), err)
 		}
 		if err != nil {
 			unusable++

@@ -55,7 +55,6 @@ func each(t *testing.T, stories map[string]func() story.Story) {
 }
 
 func TestAnUnknownIsFilledInFromRead(t *testing.T) {
-	const leftUnknown = "still indicated an unknown value"
 	each(t, map[string]func() story.Story{
 		"naive": func() story.Story {
 			return story.Story{Server: story.Framework(forgetful(readsETag)), Steps: []story.Step{{Fails: leftUnknown}}}

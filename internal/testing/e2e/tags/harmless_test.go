@@ -14,6 +14,9 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/internal/testing/story"
 	"github.com/tfsteady/tfsteady/tags"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+	"github.com/tfsteady/tfsteady/tags/sdktags"
 )
 
 const (
@@ -105,6 +108,46 @@ func TestAFailedUpdateForgetsNoRemoval(t *testing.T) {
 	everywhere(t, "set", "sdk fw", author{attached: true, opts: stringSet}, steps(asSet, "", "b")...)
 	everywhere(t, "separate hooks", "sdk", author{}, steps(asMap, "=1", "b=1")...)
 	everywhere(t, "separate hooks on a set", "sdk", author{opts: stringSet}, steps(asSet, "", "b")...)
+	everywhere(t, "separate hooks without Partial", "sdk", author{forgetsPartial: true}, steps(asMap, "=1", "b=1")...)
+}
+
+func TestAnEditThatIsTakenBackLeavesNoTag(t *testing.T) {
+	steps := []step{
+		{own: `{ a = 1 }`, outside: "x=1", cloud: "a=1,x=1"},
+		{own: `{ b = 1 }`, throttled: true, cloud: "a=1,b=1,x=1"},
+		{own: `{ a = 1 }`, cloud: "a=1,x=1"},
+		{own: `{ a = 1 }`, outside: "b=2", plans: noOp, cloud: "a=1,b=2,x=1"},
+	}
+	everywhere(t, "attached", "sdk fw", author{attached: true}, steps...)
+	everywhere(t, "separate hooks", "sdk", author{}, steps...)
+	everywhere(t, "separate hooks without Partial", "sdk", author{forgetsPartial: true}, steps...)
+}
+
+func TestAnImportRecordsCreateOnlyTags(t *testing.T) {
+	everywhere(t, "import", "sdk fw", createOnly,
+		step{imports: true, outside: "a=1,b=1", own: `{ a = 1, b = 1 }`, plans: update, cloud: "a=1,b=1", holds: `{"tags": {"a": "1", "b": "1"}}`},
+		step{own: `{ a = 1 }`, plans: replaced, cloud: "a=1"},
+	)
+}
+
+// TestPrivateStateFormat freezes what docs/formats.md specifies.
+func TestPrivateStateFormat(t *testing.T) {
+	const private = `{"tfsteady.sdktags":{"b":"1"}}`
+	w := &world{remote: kv{"a": "1", "b": "1", "x": "1"}}
+	config := step{own: `{ a = 1 }`}.config("tags")
+	state := plantest.State{JSON: `{"id": "1", "tags": {"a": "1"}, "tags_all": {"a": "1"}}`, Private: private}
+	report, err := plantest.Run(t.Context(), plantest.Proto5(w.sdkServer), plantest.Step{Config: config, State: map[string]plantest.State{story.Address: state}})
+	if err != nil || report.Err() != nil || text(w.remote) != "a=1,x=1" {
+		t.Error(err, report.Err(), w.remote)
+	}
+}
+
+func TestAttachRefusesAnOptionThatThePolicyLacks(t *testing.T) {
+	thing := &schema.Resource{Schema: map[string]*schema.Schema{}, CreateContext: schema.NoopContext, ReadContext: schema.NoopContext, UpdateContext: schema.NoopContext, DeleteContext: schema.NoopContext}
+	sdktags.Attach(thing, func(any) tags.Policy { return tags.Policy{} }, tags.IgnorePrefixes("scanner:"))
+	story.Everywhere(t, func() story.Story {
+		return story.Story{Server: story.SDK(thing), Steps: []story.Step{{Fails: "IgnorePrefixes"}}}
+	})
 }
 
 func TestCreateOnlyReplacesOnlyForAnEdit(t *testing.T) {

@@ -214,7 +214,11 @@ func TestRandomStories(t *testing.T) {
 			t.Run(fmt.Sprintf("%s/exclusive=%t/createOnly=%t", sdk, rules.exclusive, rules.createOnly), func(t *testing.T) {
 				t.Parallel()
 				rapid.Check(t, func(r *rapid.T) {
-					if err := tell(sdk, rules.author(), rules.steps(r, sdk)...).InProcess(t.Context()); err != nil {
+					a := rules.author()
+					if sdk == "sdk" && !rules.createOnly {
+						a.attached, a.forgetsPartial, a.readsBack = chance(r, "Attach", 2), chance(r, "no Partial", 2), true
+					}
+					if err := tell(sdk, a, rules.steps(r)...).InProcess(t.Context()); err != nil {
 						r.Fatal(err)
 					}
 				})
@@ -234,16 +238,11 @@ func (m model) author() author {
 	return a
 }
 
-func (m model) steps(t *rapid.T, sdk string) []step {
+func (m model) steps(t *rapid.T) []step {
 	var steps []step
 	for i := range rapid.IntRange(1, 5).Draw(t, "steps") {
 		s := m.next(t, i == 0)
 		steps = append(steps, s)
-		if s.throttled && sdk == "fw" {
-			// The framework keeps the prior state, so only a retry claims the new keys.
-			m.removeUnwanted()
-			steps = append(steps, step{defaults: s.defaults, own: s.own, more: s.more, cloud: text(m.cloud)})
-		}
 		if m.ended {
 			break
 		}

@@ -1,0 +1,174 @@
+package exercise_test
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
+	_ "github.com/tfsteady/tfsteady/internal/testing/seeded"
+	"github.com/tfsteady/tfsteady/internal/testing/widget"
+)
+
+func TestANameWithoutTheTokenIsRefusedBeforeAnyWrite(t *testing.T) {
+	for body, want := range map[string]string{
+		`name = "prod"`:                      "acme_thing.y does not have the run's token in its name",
+		"name = \"prod\"\nnote = var.unique": "in its name",
+		`name = substr(var.unique, 0, 2)`:    "in its name",
+		"name = var.unique\n}\nimport {\nto = acme_thing.y\nid = \"prod\"": "an import block is refused",
+	} {
+		api := &widget.API{Faults: []widget.Fault{widget.Adopts}}
+		_, err := plantest.Exercise(t.Context(), serve("sdk", api).InProcess(), options(t, working, "resource \"acme_thing\" \"y\" {\n"+body+"\n}"))
+		contains(t, fmt.Sprint(err), want)
+		equal(t, api.Writes, 0)
+	}
+	opts := options(t, `resource "acme_thing" "y" { name = "fixed" }`)
+	opts.Throwaway = true
+	equal(t, exercise(t, "sdk", &widget.API{}, opts).Checked, 1)
+}
+
+func TestBadOptions(t *testing.T) {
+	for want, edit := range map[string]func(*plantest.ExerciseOptions){
+		`ExerciseOptions.Skip["acme_thing.siz"]: there is no attribute "siz"`: func(o *plantest.ExerciseOptions) { o.Skip = []string{"acme_thing.siz"} },
+		`ExerciseOptions.Variables["nme"]: no file declares`:                  func(o *plantest.ExerciseOptions) { o.Variables = map[string]any{"nme": 1} },
+		`ExerciseOptions.Variables["unique"]: it gets a fresh token`:          func(o *plantest.ExerciseOptions) { o.Variables = map[string]any{"unique": "a"} },
+		`ExerciseOptions.ImportIDs["acme_thing"]`:                             func(o *plantest.ExerciseOptions) { o.ImportIDs = map[string]string{"acme_thing": "${self.nme}"} },
+		"it has no .tf file with a resource":                                  func(o *plantest.ExerciseOptions) { o.Configs = nil },
+		"b.tf:1,":                                                             func(o *plantest.ExerciseOptions) { o.Configs = folder(working, `provider "acme" {`) },
+	} {
+		api, opts := &widget.API{}, options(t, working)
+		edit(&opts)
+		_, err := plantest.Exercise(t.Context(), serve("sdk", api).InProcess(), opts)
+		contains(t, fmt.Sprint(err), want)
+		equal(t, api.Writes, 0)
+	}
+}
+
+func TestWrongCredentialsAreTriedOnce(t *testing.T) {
+	calls := 0
+	api := &widget.API{OnCall: func(string, string, bool) error { calls++; return errors.New("401 Unauthorized") }}
+	opts := options(t, working, working, working)
+	opts.Parallelism = 3
+	_, err := plantest.Exercise(t.Context(), serve("sdk", api).InProcess(), opts)
+	contains(t, fmt.Sprint(err), "401 Unauthorized")
+	equal(t, calls, 1)
+}
+
+func TestWhatStaysIsNamedAndCleanedLater(t *testing.T) {
+	api, opts := &widget.API{Faults: []widget.Fault{widget.IgnoresDelete}}, options(t, working)
+	opts.ProviderConfig = `provider "acme" { endpoint = "test" }`
+	run := func() (*plantest.Report, error) {
+		return plantest.Exercise(t.Context(), serve("sdk", api).InProcess(), opts)
+	}
+	report, err := run()
+	equal(t, []int{len(report.Left), len(api.All())}, []int{2, 2})
+	contains(t, fmt.Sprint(err, report.Err()), `acme_thing.x, id "x-t`, "its Delete has passed, and Read still finds it", opts.Journal)
+	if info, err := os.Stat(opts.Journal); err != nil || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {
+		t.Fatal(info, err)
+	}
+
+	_, err = run()
+	contains(t, fmt.Sprint(err), "exists", "destroy what it holds with ExerciseOptions.Clean")
+	api.Faults, opts.Apply, opts.Clean, opts.ProviderConfig = nil, false, true, `provider "acme" { endpoint = "prod" }`
+	_, err = run()
+	contains(t, fmt.Sprint(err), "another provider block")
+	equal(t, len(api.All()), 2)
+
+	opts.ProviderConfig, opts.Configs = "provider acme {\n  # the same\n  endpoint = \"test\"\n}", nil
+	report = exercise(t, "sdk", api, opts)
+	equal(t, fmt.Sprint(len(report.Destroyed), report.Err()), "2 <nil>")
+}
+
+// A later release must clean up after this one: docs/formats.md specifies this file.
+func TestJournalFormatIsFrozen(t *testing.T) {
+	api, opts := &widget.API{}, options(t)
+	fingerprint := sha256.Sum256([]byte("tabc\nprovider.endpoint=\"test\""))
+	journal := fmt.Sprintf(`{"version": 4, "serial": 3, "lineage": "tfsteady-journal-1",
+		"outputs": {"tabc": {"value": {"file": "a.tf", "token": "tabc", "providers": "%x"}}},
+		"resources": [{"module": "module.tabc", "mode": "managed", "type": "acme_thing", "name": "x", "provider": "provider[\"hashicorp/acme\"]",
+			"instances": [{"index_key": 0, "schema_version": 0, "attributes": {"id": "x-tabc", "name": "x-tabc"}}]}]}`, fingerprint)
+	if err := errors.Join(os.WriteFile(opts.Journal, []byte(journal), 0o600), api.Put(widget.Widget{Name: "x-tabc"})); err != nil {
+		t.Fatal(err)
+	}
+	opts.Clean, opts.Configs, opts.ProviderConfig = true, nil, `provider "acme" { endpoint = "test" }`
+	equal(t, exercise(t, "sdk", api, opts).Destroyed, []string{`acme_thing.x[0], id "x-tabc", name "x-tabc"`})
+}
+
+func TestADamagedJournalIsKept(t *testing.T) {
+	const foreign = `{"version": 4, "lineage": "1234", "resources": [{"mode": "managed", "type": "acme_thing", "name": "x", "instances": [{"attributes": {"id": "prod"}}]}]}`
+	for _, content := range []string{"", `{"version": 4, "resou`, foreign} {
+		for _, cleans := range []bool{false, true} {
+			api, opts := &widget.API{}, options(t, working)
+			opts.Clean = cleans
+			if err := os.WriteFile(opts.Journal, []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			_, err := plantest.Exercise(t.Context(), serve("sdk", api).InProcess(), opts)
+			contains(t, fmt.Sprint(err), opts.Journal+" is damaged")
+			kept, _ := os.ReadFile(opts.Journal)
+			equal(t, fmt.Sprint(string(kept), api.Writes), fmt.Sprint(content, 0))
+		}
+	}
+}
+
+func TestNothingIsLeftUnnamedWhateverFails(t *testing.T) {
+	const somebodys = "prod"
+	rapid.Check(t, func(r *rapid.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		sdk, what := rapid.SampledFrom(sdks).Draw(r, "sdk"), rapid.SampledFrom([]string{"error", "crash", "cancel"}).Draw(r, "what")
+		method := rapid.SampledFrom([]string{"create", "update", "delete", "read"}).Draw(r, "method")
+		first := rapid.IntRange(1, 24).Draw(r, "the call, counted before and after its work")
+		last := first + rapid.SampledFrom([]int{0, 0, 3, 1000}).Draw(r, "further calls")
+
+		api := &widget.API{Faults: []widget.Fault{widget.Adopts}}
+		if err := api.Put(widget.Widget{Name: somebodys}); err != nil {
+			r.Fatal(err)
+		}
+		var calls int
+		var touched []string
+		api.OnCall = func(called, id string, _ bool) error {
+			if !regexp.MustCompile(`t[a-z0-9]{9}`).MatchString(id) {
+				touched = append(touched, called+" "+id)
+			}
+			if called != method {
+				return nil
+			}
+			calls++
+			switch {
+			case calls < first || calls > last:
+			case what == "cancel":
+				cancel()
+			case what == "crash":
+				panic("injected")
+			default:
+				return errors.New("503")
+			}
+			return nil
+		}
+		opts := options(t, working)
+		opts.Budget = 24
+		report, _ := plantest.Exercise(ctx, serve(sdk, api).InProcess(), opts) // an error is one way to end
+		if len(touched) > 0 {
+			r.Fatalf("it has touched %v", touched)
+		}
+		for id := range api.All() {
+			token := regexp.MustCompile(`t[a-z0-9]{9}`).FindString(id)
+			isNamed := func(line string) bool {
+				return strings.Contains(line, `"`+id+`"`) || strings.Contains(line, "token "+token)
+			}
+			if id != somebodys && (!slices.ContainsFunc(report.Left, isNamed) || what == "cancel") {
+				r.Fatalf("%s is left:\n%s", id, report)
+			}
+		}
+	})
+}
