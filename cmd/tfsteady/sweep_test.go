@@ -12,10 +12,13 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/internal/testing/unruly"
+
+	"github.com/tfsteady/tfsteady/internal/testing/widget"
 )
 
 func TestMain(m *testing.M) {
 	unruly.ServeIfAsked()
+	widget.ServeIfAsked()
 	if os.Getenv("RUN_AS_COMMAND") != "" {
 		main()
 	}

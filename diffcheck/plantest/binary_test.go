@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -120,10 +121,43 @@ func TestWhatAProviderCanReach(t *testing.T) {
 
 	report, err := plantest.Sweep(t.Context(), plantest.Binary(os.Args[0], env), opts)
 	if err != nil {
-		wantIn(err.Error(), "pass -allow-network to the command, or plantest.AllowNetwork()")
+		wantIn(err.Error(), "plantest.AllowNetwork()")
 		t.Skip("this system has no network namespaces")
 	}
 	wantIn(report.String(), "listener false"+rest)
+}
+
+func TestASweptProviderReachesNoUnixSocket(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux isolates a provider")
+	}
+	dir, err := os.MkdirTemp("", "t") // t.TempDir is too long for a socket
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	listener, err := net.Listen("unix", filepath.Join(dir, "s"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	env := plantest.Env(unruly.Serve, "UNRULY_NETWORK=unix", "UNRULY_LISTENER="+listener.Addr().String())
+	opts := plantest.SweepOptions{Resources: []string{"unruly_reports"}}
+	contains(t, sweep(t, plantest.Binary(os.Args[0], env, plantest.AllowNetwork()), opts).String(), "listener true")
+	report, err := plantest.Sweep(t.Context(), plantest.Binary(os.Args[0], env), opts)
+	if err != nil {
+		t.Skip("this system has no network namespaces: ", err)
+	}
+	contains(t, report.String(), "listener false")
+}
+
+func TestAScenariosBinaryIsShutDownInTheCallersFolder(t *testing.T) {
+	p := unrulyBinary("UNRULY_FAREWELL=farewell")
+	t.Chdir(t.TempDir())
+	plantest.Test(t, p, steps(`resource "unruly_sound" "a" { name = "a" }`)...)
+	if _, err := os.Stat("farewell"); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestBinariesThatDoNotStart(t *testing.T) {

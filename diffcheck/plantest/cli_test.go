@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -45,9 +47,13 @@ func sdkRelease(r *schema.Resource, wrap ...func(tfprotov5.ProviderServer) tfpro
 
 // judgedStep is a step that both plantest and a CLI can take.
 type judgedStep struct {
-	release release
-	config  string
-	imports map[string]string
+	release   release
+	config    string
+	imports   map[string]string
+	variables map[string]any
+	files     fstest.MapFS
+	// fails is part of the error that the step must end in. The next step goes on from there.
+	fails string
 	// parallel says that its resources may be applied in any order.
 	parallel bool
 }
@@ -102,10 +108,14 @@ func inProcess(t *testing.T, judged []judgedStep) []course {
 			server, err := s.release()
 			return journaled{server, &journals[i]}, err
 		})
-		all[i] = plantest.Step{Config: s.config, Import: s.imports, Provider: &p, After: func(o plantest.Outcome) error {
+		all[i] = plantest.Step{Config: s.config, Import: s.imports, Variables: s.variables, Files: s.files, Provider: &p}
+		all[i].After = func(o plantest.Outcome) error {
 			courses[i].Settled = len(o.Next) == 0
 			return nil
-		}}
+		}
+		if s.fails != "" {
+			all[i].ExpectError = regexp.MustCompile(s.fails)
+		}
 	}
 	report, err := plantest.Run(t.Context(), plantest.Provider{}, all...)
 	if err != nil {
@@ -126,7 +136,7 @@ func underCLI(t *testing.T, binary string, judged []judgedStep) []course {
 	courses, w := make([]course, len(judged)), cli.NewWorkspace(t, binary, cli.Provider{Name: "acme"})
 	for i, s := range judged {
 		server, err := s.release()
-		if err := errors.Join(err, w.Configure(s.config, s.imports)); err != nil {
+		if err := errors.Join(err, w.Configure(s.config, s.imports), s.writeInputs(w.WorkingDir())); err != nil {
 			t.Fatal(err)
 		}
 		j := &journal{}
@@ -141,7 +151,10 @@ func underCLI(t *testing.T, binary string, judged []judgedStep) []course {
 		j.mu.Lock()
 		courses[i] = course{Plans: j.plans, Applies: s.inOrder(j.applies), Settled: err == nil && len(next) == 0}
 		j.mu.Unlock()
-		if err != nil {
+		if s.fails != "" && !strings.Contains(fmt.Sprint(err), s.fails) {
+			t.Fatalf("step %d: want %q, got %v", i+1, s.fails, err)
+		}
+		if err != nil && s.fails == "" {
 			var found []diffcheck.Finding
 			for f := range logscan.Scan(strings.NewReader(err.Error())) {
 				found = append(found, f)
@@ -231,14 +244,18 @@ func judgedCases() map[string][]judgedStep {
 func TestSameRequestsAsCLI(t *testing.T) {
 	for _, name := range cli.Names {
 		t.Run(name, func(t *testing.T) {
-			binary := cli.Find(t, name)
+			binary := cli.FindForMany(t, name)
 			cases := judgedCases()
 			maps.Copy(cases, ignoredCases())
 			maps.Copy(cases, formCases())
 			maps.Copy(cases, protocolCases())
+			maps.Copy(cases, inputCases())
 			for title, judged := range cases {
 				t.Run(title, func(t *testing.T) {
 					t.Parallel()
+					if !cli.IsSampled(t, name) {
+						t.Skip("it is not in the sample")
+					}
 					if strings.Contains(title, "identity") && name != cli.Terraform {
 						t.Skip("this CLI keeps no identities")
 					}

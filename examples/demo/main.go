@@ -12,6 +12,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"testing/fstest"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 	"github.com/mitchellh/go-wordwrap"
@@ -45,6 +47,8 @@ var failures = []failure{
 		name               = "nodes"
 		availability_zones = ["zone-a"]
 		subnets            = [unknown("subnet-a")]`)},
+	{"An API that is slow to show a new object", "naive_stream", "but now absent", apply(`
+		name = "jobs"`)},
 	{"An ID that is lower-cased", "naive_aggregator", "but now absent", apply(`
 		name = "AGGREGATOR"`)},
 	{"An unknown in a set that turns out unchanged", "naive_acl", "does not correlate", apply(`
@@ -56,6 +60,9 @@ var failures = []failure{
 	{"An API that answers empty for unset, and sorts a list", "fw_naive_webhook", `was null, but now cty.StringVal("")`, apply(`
 		name   = "deploy"
 		events = ["push", "issue"]`)},
+	{"A removal that is never sent, which exercise finds from one working configuration", "naive_key", "the plan after apply", exercise(`
+		name       = "key-${var.unique}"
+		max_budget = 5`)},
 }
 
 const providerBlock = `
@@ -78,6 +85,25 @@ func apply(bodies ...string) func(string) ([]diffcheck.Finding, error) {
 			if !f.Tolerated {
 				found = append(found, f.Finding)
 			}
+		}
+		return found, err
+	}
+}
+
+// exercise derives edits from one body, and applies them to the fake cloud.
+func exercise(body string) func(string) ([]diffcheck.Finding, error) {
+	return func(resourceType string) (found []diffcheck.Finding, err error) {
+		config := fmt.Sprintf("resource %q \"demo\" {%s\n}", resourceType, body)
+		report, err := plantest.Exercise(context.Background(), plantest.Proto5(provider.Provider{Cloud: &cloud.Cloud{}}.Server), plantest.ExerciseOptions{
+			Configs: fstest.MapFS{"key.tf": {Data: []byte(config)}},
+			Apply:   true,
+			Wait:    time.Millisecond, // this cloud's keys are never stale
+		})
+		for _, f := range report.Findings {
+			found = append(found, f.Finding)
+		}
+		if len(found) == 0 {
+			err = errors.Join(err, report.Err())
 		}
 		return found, err
 	}

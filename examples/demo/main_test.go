@@ -14,7 +14,7 @@ func TestDemo(t *testing.T) {
 			"fails: attribute mismatch: rule.", "unstable-set-hash", `.tags_all: new element "Name" has appeared`, "unknown-tags",
 			"changed the planned action from Update to DeleteThenCreate", "replacement-changed",
 			".availability_zones: was known, but now unknown", "known-became-unknown", "was present, but now absent", "object-absent",
-			"sdkguard.Server", "fwguard.Reconcile",
+			"sdkguard.Server", "fwguard.Reconcile", "sdkguard.ReadBack", "write-lost",
 		} {
 			if !ok || !strings.Contains(text, want) {
 				t.Fatalf("passed: %t; want %s in:\n%s", ok, want, text)

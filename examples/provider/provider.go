@@ -32,6 +32,8 @@ type Provider struct {
 	Cloud *cloud.Cloud
 	// Old builds an earlier release, which has no tags_all and lower-cases an ID.
 	Old bool
+	// Unguarded serves the resources without sdkguard.Server, fwguard.Reconcile and its rules.
+	Unguarded bool
 }
 
 // client is what both halves hand to their resources.
@@ -52,7 +54,11 @@ func (p Provider) Server() (tfprotov5.ProviderServer, error) {
 			naive = append(naive, name)
 		}
 	}
-	mux, err := tf5muxserver.NewMuxServer(context.Background(), sdkguard.Server(sdk, sdkguard.Except(naive...)), providerserver.NewProtocol5(p.Framework()))
+	sdkServer := sdkguard.Server(sdk, sdkguard.Except(naive...))
+	if p.Unguarded {
+		sdkServer = sdk.GRPCProvider
+	}
+	mux, err := tf5muxserver.NewMuxServer(context.Background(), sdkServer, providerserver.NewProtocol5(p.Framework()))
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +82,10 @@ func (p Provider) SDK() *schema.Provider {
 		"example_grant":               grant(),
 		"example_naive_acl":           acl(),
 		"example_acl":                 acl(),
+		"example_naive_stream":        naiveStream(),
+		"example_stream":              stream(),
+		"example_naive_key":           naiveKey(),
+		"example_key":                 key(),
 		"example_fleet":               fleet(),
 	}
 	for _, k := range taggedKinds {
@@ -135,12 +145,12 @@ func (f framework) Resources(context.Context) []func() resource.Resource {
 	}
 	fixed := []func() resource.Resource{
 		func() resource.Resource { return &fwVault{fwBase: fwBase{name: "vault"}} },
-		func() resource.Resource { return &fwWebhook{fwBase: fwBase{name: "webhook"}} },
+		func() resource.Resource { return &fwWebhook{fwBase: fwBase{name: "webhook"}, naive: f.Unguarded} },
 	}
 	for _, k := range taggedKinds {
 		fixed = append(fixed, func() resource.Resource { return &fwTagged{fwBase: fwBase{name: k.name}, kind: k, old: f.Old} })
 	}
-	if f.Old {
+	if f.Old || f.Unguarded {
 		return append(naive, fixed...)
 	}
 	return append(naive, fwguard.Reconcile(fixed)...)

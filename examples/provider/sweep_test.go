@@ -125,9 +125,12 @@ func TestSweptFindingsReproduce(t *testing.T) {
 	}
 	for _, name := range cli.Names {
 		t.Run(name, func(t *testing.T) {
-			binary, p := cli.Find(t, name), buildProvider(t)
+			binary, p := cli.FindForMany(t, name), buildProvider(t)
 			for _, f := range swept(t) {
 				t.Run(f.Address+f.Path, func(t *testing.T) {
+					if !cli.IsSampled(t, name) {
+						t.Skip("it is not in the sample")
+					}
 					t.Parallel()
 					fresh := func() *cli.Workspace {
 						w := cli.NewWorkspace(t, binary, p)
@@ -140,5 +143,19 @@ func TestSweptFindingsReproduce(t *testing.T) {
 				})
 			}
 		})
+	}
+}
+
+func TestTheGuardsChangeNobodysPlan(t *testing.T) {
+	unguarded := plantest.Proto5(provider.Provider{Cloud: &cloud.Cloud{}, Unguarded: true}.Server)
+	report, err := plantest.Upgrade(t.Context(), unguarded, example(), plantest.SweepOptions{ProviderConfig: providerBlock, Progress: io.Discard})
+	if err != nil || report.Coverage.Updates < report.Coverage.Resources-1 {
+		t.Fatal(err, report)
+	}
+	for _, f := range report.Findings {
+		// The hash of that one's set varies, and so does its plan under either release.
+		if f.Address != "example_naive_backup_plan.a" {
+			t.Error(f.Explain())
+		}
 	}
 }

@@ -3,6 +3,7 @@
 package cloud
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -28,6 +29,8 @@ type Object struct {
 	KeyCase KeyCase
 	// TagWrites counts the calls that changed tags after creation.
 	TagWrites int
+	// Lag is how many more reads will not find the object yet.
+	Lag int
 }
 
 // Rule is a rule of a backup plan.
@@ -64,12 +67,16 @@ func (c *Cloud) Get(id string) (*Object, error) {
 	} else if stored, ok := c.memory.Load(id); ok {
 		data, _ = stored.([]byte)
 	}
-	if errors.Is(err, fs.ErrNotExist) || err == nil && data == nil {
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && data == nil) {
 		return nil, fmt.Errorf("%q: %w", id, ErrNotFound)
 	}
 	var o Object
 	if err == nil {
 		err = json.Unmarshal(data, &o)
+	}
+	if o.Lag > 0 {
+		o.Lag--
+		return nil, cmp.Or(c.Put(id, &o), ErrNotFound)
 	}
 	return &o, err
 }

@@ -35,11 +35,17 @@ const Terraform = "terraform"
 // take minutes, so they are skipped unless TFSTEADY_REQUIRE_CLI is set.
 func Find(t testing.TB, name string) string {
 	t.Helper()
-	if !Required() {
-		t.Skipf("skipping the test under %s: set TFSTEADY_REQUIRE_CLI=1 to run it", name)
-	}
 	if !IsSampled(t, name) {
 		t.Skipf("skipping the test under %s: it is not in the sample", name)
+	}
+	return FindForMany(t, name)
+}
+
+// FindForMany is Find for a test whose subtests each ask [IsSampled].
+func FindForMany(t testing.TB, name string) string {
+	t.Helper()
+	if !Required() {
+		t.Skipf("skipping the test under %s: set TFSTEADY_REQUIRE_CLI=1 to run it", name)
 	}
 	return FindForSample(t, name)
 }

@@ -12,6 +12,7 @@ func put(id string, o cloud.Object) func(*cloud.Cloud) error {
 func ids() []Scenario {
 	const aggregator = `name = "AGGREGATOR"`
 	all := naiveAndFixed("capitals", "aggregator", "was present, but now absent", Step{Config: aggregator, State: `{"id": "AGGREGATOR"}`})
+	all = append(all, naiveAndFixed("a slow API", "stream", "was present, but now absent", Step{Config: `name = "jobs"`, State: `{"id": "jobs"}`})...)
 	all = append(all,
 		story("an upgrade repairs the ID", "example_aggregator",
 			Step{Config: aggregator, Old: true, Drifts: true, State: `{"id": "aggregator"}`},

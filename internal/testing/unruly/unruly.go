@@ -3,6 +3,7 @@
 package unruly
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,9 @@ func ServeIfAsked() {
 	switch "UNRULY=" + os.Getenv("UNRULY") {
 	case Serve:
 		plugin.Serve(&plugin.ServeOpts{ProviderFunc: provider})
+		if name := os.Getenv("UNRULY_FAREWELL"); name != "" {
+			_ = os.WriteFile(name, nil, 0o600) // the test fails without it
+		}
 		os.Exit(0)
 	case DieAtStart:
 		fmt.Fprintln(os.Stderr, "no licence \x1b[2Jkey")
@@ -87,7 +91,7 @@ func hang() {
 
 // surroundings says what the provider has of its parent's. UNRULY_LISTENER is the test's own loopback listener.
 func surroundings() string {
-	conn, err := net.Dial("tcp", os.Getenv("UNRULY_LISTENER"))
+	conn, err := net.Dial(cmp.Or(os.Getenv("UNRULY_NETWORK"), "tcp"), os.Getenv("UNRULY_LISTENER"))
 	if err == nil {
 		_ = conn.Close() // it was never used
 	}

@@ -102,7 +102,7 @@ func (b *block) fromExpression(shape *draft.Shape, expr hclsyntax.Expression) *d
 	if value.IsNull() {
 		return nil
 	}
-	from := b.originOf(expr, marked)
+	from := b.originOf(expr, marked, shape)
 	var d *draft.Draft
 	// The parts of such a value could be written only as literals, which would cut them off from their source.
 	isOpaque := shape.Kind != draft.Leaf && (from.isReference() || from.isSecret)
@@ -150,9 +150,9 @@ func (b *block) source(expr hclsyntax.Expression) string {
 	return source
 }
 
-func (b *block) originOf(expr hclsyntax.Expression, value cty.Value) origin {
+func (b *block) originOf(expr hclsyntax.Expression, value cty.Value, shape *draft.Shape) origin {
 	o := origin{isSecret: value.ContainsMarked()}
-	isSetting := value.Type() == cty.Number || value.Type() == cty.Bool
+	isSetting := shape.Type == cty.Number || shape.Type == cty.Bool || isProse(shape)
 	for _, traversal := range expr.Variables() {
 		text := string(traversal.SourceRange().SliceBytes([]byte(b.file)))
 		needed := b.needed(text)
