@@ -12,8 +12,8 @@
 // These find and explain them:
 //
 //   - [github.com/tfsteady/tfsteady/diffcheck]: Terraform's checks as functions.
-//   - [github.com/tfsteady/tfsteady/diffcheck/plantest]: plan and apply in go test, and the sweep.
+//   - [github.com/tfsteady/tfsteady/diffcheck/plantest]: plan and apply in go test, and the searches: Sweep, Exercise and Upgrade.
 //   - [github.com/tfsteady/tfsteady/hashing/hashtest]: an audit of a provider's hash functions.
 //   - [github.com/tfsteady/tfsteady/diffcheck/logscan]: findings out of pasted output.
-//   - [github.com/tfsteady/tfsteady/cmd/tfsteady]: the sweep of a binary, and explanations, on the command line.
+//   - [github.com/tfsteady/tfsteady/cmd/tfsteady]: the searches of a binary, and explanations, on the command line.
 package tfsteady

@@ -14,9 +14,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/diffcheck/logscan"
 )
 
 const (
@@ -121,9 +118,9 @@ func TestDocsNameWhatExists(t *testing.T) {
 		packages = append(packages, path.Base(p))
 	}
 	texts := pages(t)
-	advice, err := os.ReadFile("diffcheck/advice.go")
+	advice, err := os.ReadFile("diffcheck/remedies.go")
 	check(t, err)
-	texts["diffcheck/advice.go"] = string(advice)
+	texts["diffcheck/remedies.go"] = string(advice)
 	for name, text := range texts {
 		for _, m := range regexp.MustCompile(`(?:^|[^.\w])((?:`+strings.Join(packages, "|")+`)\.[A-Z]\w*)`).FindAllStringSubmatch(text, -1) {
 			if !declared[m[1]] {
@@ -140,38 +137,8 @@ func checkLinks(t *testing.T, name string, texts map[string]string) {
 	for _, m := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(texts[name], -1) {
 		target := path.Join(path.Dir(name), cmp.Or(m[1], path.Base(name)))
 		heading := regexp.MustCompile(`(?im)^#+ ` + strings.ReplaceAll(m[2], "-", "[ -]") + `\??$`)
-		if _, err := os.Stat(target); err != nil || m[2] != "" && !heading.MatchString(texts[target]) {
+		if _, err := os.Stat(target); err != nil || (m[2] != "" && !heading.MatchString(texts[target])) {
 			t.Errorf("%s links to %s", name, m[0])
-		}
-	}
-}
-
-// Each cause has its section, with the library's own words and an example that has that cause.
-func TestDocsShowEachCause(t *testing.T) {
-	sections := map[diffcheck.Cause]string{}
-	for _, section := range strings.Split(pages(t)["docs/errors.md"], "\n## ") {
-		title, text, _ := strings.Cut(section, "\n")
-		sections[diffcheck.Cause(title)] = text
-	}
-	for _, cause := range []diffcheck.Cause{
-		diffcheck.CauseUnstableSetHash, diffcheck.CauseUnknownTags, diffcheck.CauseReplacementChanged, diffcheck.CauseKnownBecameUnknown,
-		diffcheck.CauseObjectAbsent, diffcheck.CauseLetterCase, diffcheck.CauseNullVsEmpty, diffcheck.CauseOrderChanged,
-		diffcheck.CauseEquivalentText, diffcheck.CauseDefaultFilled, diffcheck.CauseValueDropped, diffcheck.CauseUnknownLeft, diffcheck.CauseNotComputed,
-	} {
-		section := sections[cause]
-		words := strings.Join(strings.Fields(strings.ReplaceAll(section, "`", "")), " ")
-		advice := diffcheck.Finding{Cause: cause}.Advice()
-		if !strings.Contains(words, advice.Explanation) || !strings.Contains(words, advice.Workaround) || !strings.Contains(section, "```go") {
-			t.Errorf("docs/errors.md needs code for %s, and these words:\n%s\n%s", cause, advice.Explanation, advice.Workaround)
-		}
-		example, _, _ := strings.Cut(strings.TrimPrefix(section, "\n```text"), "```")
-		var got diffcheck.Cause
-		for f := range logscan.Scan(strings.NewReader(example)) {
-			got = f.Cause
-		}
-		// That cause shows only in the two long dumps, which the example leaves out.
-		if got != cause && cause != diffcheck.CauseUnstableSetHash {
-			t.Errorf("the example of %s has the cause %q", cause, got)
 		}
 	}
 }

@@ -5,8 +5,23 @@
 // everything, in a fixed order, with the likely cause. [Propose] and
 // [ImpliedType] supply the values and types that the checks take.
 //
-// Any cty mark counts as sensitive. Schemas and values may be nested up to 1,000
-// levels deep.
+// Findings come by attribute name, then by index or key. Where OpenTofu differs, the
+// checks follow Terraform. For many checks against one schema, use [NewSchema].
+//
+// Terraform prints the sensitive members of a set element, and so does a Message:
+// print [Finding.Redacted]. Any cty mark counts as sensitive.
+//
+// # Limits
+//
+//   - A malformed schema, or a value that does not fit it, is an error with the path. So is an input on
+//     which Terraform crashes: a null or unknown map of blocks, or a null element in a nested list or map
+//     attribute that a plan changes.
+//   - Schemas and values may be nested up to 1,000 levels deep.
+//   - Like Terraform, the checks let some real inconsistencies pass: a renamed key in a map of blocks, a list
+//     of blocks that becomes null or unknown, sets that correlate without a one-to-one match, and anything
+//     after a planned null of dynamic type.
+//   - Set elements that differ only inside a map of blocks, or only in refinements, are compared pair by
+//     pair, as Terraform compares all of them.
 package diffcheck
 
 import "github.com/tfsteady/tfsteady/diffcheck/internal/secretname"

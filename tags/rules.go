@@ -15,6 +15,20 @@ import (
 // Rules are a cloud's limits on tags. A zero field sets no limit. Services differ
 // from their cloud's general rules, so adjust the copy that [AWS], [Azure], [GCP]
 // or [Kubernetes] returns; docs/tags.md lists the known exceptions.
+//
+// These services are known to differ from their cloud:
+//   - AWS IAM users and roles: keys ignore case. Adjust CaselessKeys.
+//   - AWS S3 objects: fewer tags, and lengths in UTF-16 units. Adjust MaxTags = 10, UTF16Lengths.
+//   - AWS EC2: any character, but no space or / in keys exposed in instance metadata. Adjust KeyPatterns,
+//     ValuePatterns.
+//   - AWS Auto Scaling: any printable character. Adjust KeyPatterns, ValuePatterns.
+//   - AWS ECS, Batch: aws: is reserved in any case, and in values too. Adjust Validate.
+//   - Azure storage accounts: shorter keys. Adjust MaxKeyLength = 128.
+//   - Azure Automation, CDN, DNS, Log Analytics saved searches: fewer tags. Adjust MaxTags = 15.
+//   - Azure Front Door, Traffic Manager, DNS: no # or : in keys; the last two exclude further characters.
+//     Adjust KeyPatterns.
+//   - GCP Bigtable: keys and values are also under 128 bytes. Adjust Validate.
+//   - GCP Spanner: ASCII only. Adjust KeyPatterns, ValuePatterns.
 type Rules struct {
 	Name string // in errors
 

@@ -1,115 +1,135 @@
 package main
 
 import (
+	"errors"
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the output in docs/walkthrough.md")
+var update = flag.Bool("update", false, "rewrite the output in the walk-throughs, and the .out files")
 
 var (
 	fenced = regexp.MustCompile("(?s)```(diff|console)\n(.*?)```")
 	sign   = regexp.MustCompile(`(?m)^[ +-]`)
+	// The token differs from run to run.
+	token = regexp.MustCompile(`default = "t[a-z2-7]{9}"`)
+	// inJob matches the searches of the CI job.
+	inJob = regexp.MustCompile(`- run: (tfsteady .*)`)
 )
 
-// The walk-through's edits are made, its commands are run, and its output must be theirs.
-func TestWalkthrough(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds the provider")
+// Each walk-through's edits are made, its commands are run as they are printed, and its output must be theirs.
+func TestWalkthroughs(t *testing.T) {
+	if testing.Short() || runtime.GOOS == "windows" {
+		t.Skip("it builds the providers, and needs sh")
 	}
-	root, _ := filepath.Abs("../..")
-	name := filepath.Join(root, "docs", "walkthrough.md")
-	w := walkthrough{t: t, root: root, original: filepath.Join(root, "examples", "terraform-provider-acme", "main.go"), dir: t.TempDir()}
-	page := w.read(name)
-	w.source = w.read(w.original)
-	t.Chdir(w.dir)
-
-	rewritten := fenced.ReplaceAllStringFunc(page, func(block string) string {
-		parts := fenced.FindStringSubmatch(block)
-		if parts[1] == "diff" {
-			w.edit(parts[2])
-			return block
-		}
-		return "```console\n" + w.run(parts[2]) + "```"
-	})
-	if *update {
-		w.write(name, rewritten)
-	} else if rewritten != page || !w.passed {
-		t.Errorf("the last sweep passed: %t; run with -update for this page:\n%s", w.passed, rewritten)
+	for name, example := range map[string]string{"framework": "terraform-provider-acme-framework", "sdkv2": "terraform-provider-acme"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWalkthrough(t, example)
+			file := "../../docs/walkthrough-" + name + ".md"
+			page := w.read(file)
+			rewritten := fenced.ReplaceAllStringFunc(page, w.follow)
+			if *update {
+				w.write(file, rewritten)
+			} else if rewritten != page {
+				t.Errorf("run with -update for this page:\n%s", rewritten)
+			}
+			job := inJob.FindAllStringSubmatch(w.read("../../docs/command.md"), -1)
+			for _, step := range job {
+				if out, err := w.shell(step[1]); err != nil {
+					t.Errorf("the CI job is red at %s: %v\n%s", step[1], err, out)
+				}
+			}
+			if len(job) == 0 {
+				t.Error("the CI job runs nothing")
+			}
+		})
 	}
 }
 
 type walkthrough struct {
-	t                   *testing.T
-	root, original, dir string
-	source              string
-	passed              bool
+	t *testing.T
+	// dir is a copy of the example, in a copy of the module. bin has the command.
+	dir, bin string
 }
 
-func (w *walkthrough) read(name string) string {
-	data, err := os.ReadFile(name)
+func newWalkthrough(t *testing.T, example string) walkthrough {
+	root := t.TempDir()
+	w := walkthrough{t: t, dir: filepath.Join(root, "examples", example), bin: t.TempDir()}
+	w.check(os.CopyFS(w.dir, os.DirFS("../../examples/"+example)))
+	for _, part := range []string{"go.mod", "go.sum", "diffcheck", "idnorm", "internal", "examples/provider"} {
+		original, err := filepath.Abs("../../" + part)
+		w.check(errors.Join(err, os.Symlink(original, filepath.Join(root, part))))
+	}
+	// The provider never uses the network. Allowing it lets the test run on any system.
+	script := `case $1 in sweep | upgrade) set -- "$@" -allow-network ;; esac; RUN_AS_COMMAND=1 exec "$TEST_BINARY" "$@"`
+	w.check(os.WriteFile(filepath.Join(w.bin, "tfsteady"), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
+	return w
+}
+
+func (w walkthrough) check(err error) {
+	w.t.Helper()
 	if err != nil {
 		w.t.Fatal(err)
 	}
+}
+
+func (w walkthrough) read(name string) string {
+	data, err := os.ReadFile(name)
+	w.check(err)
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
-func (w *walkthrough) write(name, text string) {
-	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-		w.t.Fatal(err)
-	}
-}
+func (w walkthrough) write(name, text string) { w.check(os.WriteFile(name, []byte(text), 0o600)) }
 
-func (w *walkthrough) edit(diff string) {
-	for hunk := range strings.SplitSeq(diff, "@@\n") {
-		without := func(prefix string) string {
-			return sign.ReplaceAllString(regexp.MustCompile(`(?m)^\`+prefix+`.*\n`).ReplaceAllString(hunk, ""), "")
-		}
-		if !strings.Contains(w.source, without("+")) {
-			w.t.Fatalf("the source lacks:\n%s", without("+"))
-		}
-		w.source = strings.Replace(w.source, without("+"), without("-"), 1)
+// follow returns a block of the page as it should be.
+func (w walkthrough) follow(block string) string {
+	parts := fenced.FindStringSubmatch(block)
+	if parts[1] == "diff" {
+		w.edit(parts[2])
+		return block
 	}
-}
-
-func (w *walkthrough) run(session string) (transcript string) {
-	for line := range strings.Lines(session) {
+	var transcript string
+	for line := range strings.Lines(parts[2]) {
 		command, isCommand := strings.CutPrefix(line, "$ ")
 		if !isCommand {
 			continue
 		}
-		transcript += line
-		switch args := strings.Fields(command); args[0] {
-		case "go":
-			w.build()
-		case "cat":
-			transcript += w.read(args[1])
-		case "tfsteady":
-			// The provider never uses the network. Allowing it lets the test run on any system.
-			command, discards := strings.CutSuffix(command, ">/dev/null\n")
-			r := invoke("", append(strings.Fields(command)[1:], "-allow-network")...)
-			if !discards {
-				transcript += r.Out
-			}
-			w.passed = r.Status == exitNone
+		out, err := w.shell(command)
+		var exit *exec.ExitError
+		if errors.As(err, &exit) && (exit.ExitCode() != exitFindings || strings.HasPrefix(command, "go ")) {
+			w.t.Fatalf("%s%v\n%s", line, err, exit.Stderr)
 		}
+		transcript += line + token.ReplaceAllString(out, `default = "tk3vq7xw2a"`)
 	}
-	return transcript
+	return "```console\n" + transcript + "```"
 }
 
-func (w *walkthrough) build() {
-	edited, overlay := filepath.Join(w.dir, "main.go"), filepath.Join(w.dir, "overlay.json")
-	w.write(edited, w.source)
-	w.write(overlay, fmt.Sprintf(`{"Replace": {%q: %q}}`, w.original, edited))
-	build := exec.CommandContext(w.t.Context(), "go", "build", "-ldflags=-w", "-overlay", overlay, "-o", w.dir, "./examples/terraform-provider-acme")
-	build.Dir = w.root
-	if out, err := build.CombinedOutput(); err != nil {
-		w.t.Fatalf("%v\n%s", err, out)
+func (w walkthrough) edit(diff string) {
+	name := filepath.Join(w.dir, "main.go")
+	source := w.read(name)
+	for hunk := range strings.SplitSeq(diff, "@@\n") {
+		without := func(prefix string) string {
+			return sign.ReplaceAllString(regexp.MustCompile(`(?m)^\`+prefix+`.*\n`).ReplaceAllString(hunk, ""), "")
+		}
+		if !strings.Contains(source, without("+")) {
+			w.t.Fatalf("the source lacks:\n%s", without("+"))
+		}
+		source = strings.Replace(source, without("+"), without("-"), 1)
 	}
+	w.write(name, source)
+}
+
+func (w walkthrough) shell(line string) (string, error) {
+	command := exec.CommandContext(w.t.Context(), "sh", "-c", line)
+	command.Dir = w.dir
+	command.Env = append(os.Environ(), "TEST_BINARY="+os.Args[0], "PATH="+w.bin+":"+os.Getenv("PATH"), "GOFLAGS=-ldflags=-w -buildvcs=false")
+	out, err := command.Output()
+	return string(out), err
 }

@@ -7,8 +7,8 @@
 //
 // After Create, Update and Read, [Reconcile] keeps the planned or prior value wherever
 // the new one is equivalent, and nowhere else. A [Rule] among an attribute's plan
-// modifiers says what else is equivalent there. docs/results.md leads from each
-// symptom to its rule.
+// modifiers says what else is equivalent there. docs/results.md lists the rules,
+// and what each hides.
 //
 // Throughout, "want" is the plan after Create and Update and the prior state in Read,
 // and "got" is the state that the resource returned.

@@ -161,5 +161,9 @@ var checksOf = map[diffcheck.Check]string{
 // couldFind is false for another search's line, so that all three can share one file.
 func (r *Report) couldFind(line baseline.Line) bool {
 	owner := checksOf[line.Check]
+	// Only an exercise knows the attribute that a crash comes from.
+	if line.Check == diffcheck.CheckCrash && line.Path != "." {
+		owner = exerciseSearch
+	}
 	return owner == "" || r.Search == "" || owner == r.Search
 }

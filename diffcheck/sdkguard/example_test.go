@@ -4,12 +4,15 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 
 	"github.com/tfsteady/tfsteady/diffcheck/sdkguard"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 )
 
 var unknown = cty.UnknownVal(cty.Number)
@@ -73,4 +76,23 @@ func ExampleSuppress() {
 	})
 	fmt.Println(resize(r, cty.NumberIntVal(10)).Empty(), resize(r, unknown).Empty())
 	// Output: true false
+}
+
+func ExampleReadBack() {
+	reads := 0
+	read := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		reads++
+		if reads == 1 {
+			d.SetId("") // the API does not show the object yet
+		}
+		return nil
+	}
+
+	// As at the end of Create:
+	d := (&schema.Resource{}).TestResourceData()
+	d.MarkNewResource()
+	d.SetId("queue-1")
+	diags := sdkguard.ReadBack(read, time.Minute)(context.Background(), d, nil)
+	fmt.Println(d.Id(), diags.HasError(), reads)
+	// Output: queue-1 false 2
 }

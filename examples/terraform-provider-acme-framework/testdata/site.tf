@@ -1,0 +1,5 @@
+resource "acme_site" "it" {
+  name   = "site-${var.unique}"
+  note   = "Our shop"
+  method = "GET"
+}

@@ -1,0 +1,3 @@
+provider "acme" {
+  folder = "fake-api"
+}

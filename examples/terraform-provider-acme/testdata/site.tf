@@ -1,0 +1,4 @@
+resource "acme_site" "it" {
+  name = "site-${var.unique}"
+  note = "Our shop"
+}
