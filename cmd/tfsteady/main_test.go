@@ -168,6 +168,14 @@ func TestAReorderIsOneFault(t *testing.T) {
 	}
 }
 
+// The remedy depends on the message, which tells the two SDKs apart.
+func TestAnAbsentObjectGetsTheRemedyOfSDKv2(t *testing.T) {
+	got := invoke(failure("acme_thing.a", "Root object was present, but now absent"), "explain").Out
+	if !strings.Contains(got, "sdkguard.ReadBack") || strings.Contains(got, "fwguard") {
+		t.Error(got)
+	}
+}
+
 func TestNotes(t *testing.T) {
 	var many strings.Builder
 	for i := range 1000 + 2 {

@@ -148,7 +148,7 @@ func TestFaultsAreRightlyPlaced(t *testing.T) {
 func TestFindingsReproduceUnderCLI(t *testing.T) {
 	for _, name := range cli.Names {
 		t.Run(name, func(t *testing.T) {
-			binary := cli.Find(t, name)
+			binary := cli.FindForMany(t, name)
 			p := cli.Build(t, "openstack", "./stubbed/terraform-provider-openstack")
 			_, found := swept(t)
 			var bySteps, byState atomic.Int64

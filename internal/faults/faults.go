@@ -60,6 +60,8 @@ type List struct {
 type Fault struct {
 	// Symptom is the first.
 	Symptom
+	// advice depends on the message, which is not kept.
+	advice                             diffcheck.Advice
 	count                              int
 	also, addresses, triggers, effects examples
 }
@@ -194,7 +196,7 @@ func (l *List) faultOf(s Symptom) *Fault {
 		return nil
 	}
 	if f == nil {
-		f = &Fault{Symptom: s}
+		f = &Fault{Symptom: s, advice: s.Advice()}
 		f.Message, f.Key, f.Detail = "", "", shortDetail(s.Finding) // they may be large
 		l.faults = append(l.faults, f)
 	}

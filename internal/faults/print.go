@@ -82,7 +82,7 @@ func (f *Fault) entry(style Style, steps string) string {
 	if f.count > len(f.also.texts) && len(f.addresses.texts) == 1 && len(f.triggers.texts) == 0 {
 		fmt.Fprintf(&e, " (%d times)", f.count)
 	}
-	advice := f.Advice()
+	advice := f.advice
 	e.field("also", f.also.lines(1))
 	e.field("in", f.sharers())
 	e.field("when", f.conditions())

@@ -116,8 +116,10 @@ func (s *session) confirmRefusal(e *edit) {
 }
 
 const (
-	createDropsIt = "Create does not send the value, though Update does: send it in Create too."
-	widenTheModel = "Give the model's field a type of package types: a Go string, slice or struct cannot hold a null or an unknown."
+	createDropsIt     = "Create does not send the value, though Update does: send it in Create too."
+	nameTheDefault    = "Use fwguard.Reconcile with fwguard.ServerDefault, or with fwguard.ServerChooses if the value varies."
+	declareTheDefault = "Give the attribute that Default, or make it Computed if the value varies."
+	widenTheModel     = "Give the model's field a type of package types: a Go string, slice or struct cannot hold a null or an unknown."
 )
 
 // report takes in a finding of some edits, of which e is the nearest.
@@ -191,9 +193,23 @@ func (s *session) describe(f diffcheck.Finding, o outcome) survey.Finding {
 	if f.Check == diffcheck.CheckUpdateRefused && strings.Contains(f.Detail, conversionError) {
 		finding.Remedy = widenTheModel
 	}
+	if isDefault(f, o) {
+		finding.Remedy = declareTheDefault
+		if f.SDK == diffcheck.Framework {
+			finding.Remedy = nameTheDefault
+		}
+	}
 	finding.Finding = s.engine.Secrets.Finding(f)
 	finding.Case, finding.Shown = s.cases(o.route)
 	return finding
+}
+
+// isDefault reports a value that the API fills in. An old value that comes back has another
+// cause by now, but a nested one in an update may be a Computed attribute's.
+func isDefault(f diffcheck.Finding, o outcome) bool {
+	isNested := strings.Count(f.Path, ".") > 1
+	isCreate := len(o.route) == 1
+	return f.Cause == diffcheck.CauseDefaultFilled && (isCreate || !isNested)
 }
 
 // isDropped is false for a value that has only come back in another form.

@@ -48,7 +48,22 @@ func (s *session) named(d *draft.Draft) string {
 	if s.untokened == nil {
 		return " (token " + s.token + ")"
 	}
-	return ""
+	var texts []string
+	for _, name := range s.block.base.Keys() {
+		configured := s.block.base.Parts[name]
+		if configured.Shape.Type != cty.String || isProse(configured.Shape) || holdsSecret(configured) {
+			continue
+		}
+		if text := textOf(d.Parts[name]); text != "" {
+			texts = append(texts, fmt.Sprintf("%s %q", name, text))
+		} else if d.Parts[name] == nil {
+			texts = append(texts, "the default "+name)
+		}
+	}
+	if len(texts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(texts, ", ") + ")"
 }
 
 // reclaim looks for the object of a Create that has returned none, under the ID of the

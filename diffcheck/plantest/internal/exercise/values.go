@@ -161,7 +161,12 @@ func (p *planner) newLeaf(leaf *draft.Shape) (part *draft.Draft, invented bool) 
 		return leafOf(leaf, "1h"), true
 	}
 	// Should it be taken for a name, it is that of nothing.
-	return leafOf(leaf, p.token), true
+	part = leafOf(leaf, p.token)
+	if part != nil && holdsSecret(part) {
+		// As a secret, the token would be masked in every name that the report gives.
+		part = leafOf(leaf, newToken())
+	}
+	return part, true
 }
 
 // otherValues returns values that follow from a configured one, and the author's examples.
@@ -283,6 +288,9 @@ func (c *choice) retry(message string) bool {
 	}
 	if textOf(leaf) == "" || leaf.Shape.Type == cty.Bool || !mayInvent(leaf.Shape) {
 		return false
+	}
+	if holdsSecret(leaf) {
+		return false // a word of the message would be masked from then on
 	}
 	c.tried = append(c.tried, textOf(leaf))
 	for _, hint := range generate.HintsIn(message, leaf.Shape) {

@@ -78,7 +78,7 @@ func (s *search) try(p probe) {
 	}
 	// A plan that has gone wrong beside a companion may well be empty without it.
 	hasFailed := slices.ContainsFunc(failures, func(f failure) bool { return f.finding.Check == diffcheck.CheckFinalPlan })
-	if p.alone != nil && (hasFailed || s.keepsPriorForUnknown(p, from)) {
+	if p.alone != nil && (hasFailed || s.mayBeSkippedAlone(p, from)) {
 		alone := *p.alone
 		alone.reading = p.reading
 		s.try(alone)
@@ -91,16 +91,29 @@ func (s *search) tryAll(probes []probe) {
 	}
 }
 
-// keepsPriorForUnknown reports whether the first plan keeps the prior value in place of the
+// mayBeSkippedAlone reports whether the first plan keeps the prior value in place of the
 // unknown, so that the update may be skipped once its companion is gone.
-func (s *search) keepsPriorForUnknown(p probe, from *ask.Prior) bool {
+func (s *search) mayBeSkippedAlone(p probe, from *ask.Prior) bool {
 	first, err := s.asker.Decide(s.asker.Servers.Planning, from, p.after.AtPlan())
 	if err != nil || first.Action != diffcheck.Update {
 		return false
 	}
+	// sdkguard.Server mends the plan beside a companion, and leaves the empty one empty.
+	if first.IsLegacy() && slices.ContainsFunc(p.after.Unknowns(), p.isOverlookedBySDKv2) {
+		return true
+	}
 	return !slices.ContainsFunc(p.after.Unknowns(), func(at draft.Place) bool {
 		return !first.InPlace.GetAttr(at[0]).IsWhollyKnown()
 	})
+}
+
+// isOverlookedBySDKv2 reports an unknown in a computed set or block, or in a list of blocks in place of nothing.
+func (p probe) isOverlookedBySDKv2(at draft.Place) bool {
+	top := p.after.At(at[:1]).Shape
+	if top.Computed {
+		return top.Block || top.Kind == draft.Set
+	}
+	return top.Block && top.Kind == draft.List && p.before.At(at) == nil
 }
 
 // findBase repairs start. After an error, the base is the last attempt.

@@ -1,0 +1,4 @@
+resource "vault_policy" "readers" {
+  name   = "readers-${var.unique}"
+  policy = "path \"shop/*\" { capabilities = [\"read\"] }"
+}
