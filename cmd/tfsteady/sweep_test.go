@@ -12,7 +12,6 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/internal/testing/unruly"
-
 	"github.com/tfsteady/tfsteady/internal/testing/widget"
 )
 

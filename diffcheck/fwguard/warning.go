@@ -9,9 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/tfsteady/tfsteady/idnorm"
-	"github.com/tfsteady/tfsteady/internal/tfvalue"
-
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
+	"github.com/tfsteady/tfsteady/internal/tfvalue"
 )
 
 const maxLines = 10

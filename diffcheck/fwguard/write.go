@@ -11,9 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/tfsteady/tfsteady/internal/safe"
-	"github.com/tfsteady/tfsteady/internal/tfvalue"
-
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
+	"github.com/tfsteady/tfsteady/internal/tfvalue"
 )
 
 // write is a Create or an Update that has returned without an error.

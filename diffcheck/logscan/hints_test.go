@@ -8,8 +8,8 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 )
 
-func afterApplyOf(address, problem string) string {
-	return "Error: Provider produced inconsistent result after apply\n\nWhen applying changes to " + address + ", provider " + name +
+func afterApplyOfKey(problem string) string {
+	return "Error: Provider produced inconsistent result after apply\n\nWhen applying changes to acme_key.a, provider " + name +
 		" produced an unexpected new value: " + problem + "." + bug + "\n"
 }
 
@@ -19,15 +19,15 @@ func guardWarning(address, line string) string {
 
 func TestTheGuardsWarningGivesTheCause(t *testing.T) {
 	const asBefore = ": still has its value from before the update. The change was not sent, was refused, or is not visible yet."
-	filled := afterApplyOf("acme_key.a", ".max_budget: was null, but now cty.NumberIntVal(5)")
+	filled := afterApplyOfKey(".max_budget: was null, but now cty.NumberIntVal(5)")
 	for text, want := range map[string]diffcheck.Cause{
 		filled: diffcheck.CauseDefaultFilled,
-		guardWarning("acme_key.a", ".max_budget"+asBefore) + filled:                                                                                   diffcheck.CauseWriteLost,
-		filled + guardWarning("acme_key.a", ".note: came back masked.\n.max_budget"+asBefore):                                                         diffcheck.CauseWriteLost,
-		guardWarning("acme_key.b", ".max_budget"+asBefore) + filled:                                                                                   diffcheck.CauseDefaultFilled,
-		guardWarning("acme_key.a", ".max"+asBefore) + filled:                                                                                          diffcheck.CauseDefaultFilled,
-		guardWarning("acme_key.a", ".ips"+asBefore) + afterApplyOf("acme_key.a", ".ips: new element 0 has appeared"):                                  diffcheck.CauseWriteLost,
-		guardWarning("acme_key.a", ".auth.key: came back masked.") + afterApplyOf("acme_key.a", ".auth: inconsistent values for sensitive attribute"): diffcheck.CauseValueDropped,
+		guardWarning("acme_key.a", ".max_budget"+asBefore) + filled:                                                                        diffcheck.CauseWriteLost,
+		filled + guardWarning("acme_key.a", ".note: came back masked.\n.max_budget"+asBefore):                                              diffcheck.CauseWriteLost,
+		guardWarning("acme_key.b", ".max_budget"+asBefore) + filled:                                                                        diffcheck.CauseDefaultFilled,
+		guardWarning("acme_key.a", ".max"+asBefore) + filled:                                                                               diffcheck.CauseDefaultFilled,
+		guardWarning("acme_key.a", ".ips"+asBefore) + afterApplyOfKey(".ips: new element 0 has appeared"):                                  diffcheck.CauseWriteLost,
+		guardWarning("acme_key.a", ".auth.key: came back masked.") + afterApplyOfKey(".auth: inconsistent values for sensitive attribute"): diffcheck.CauseValueDropped,
 	} {
 		for form, as := range forms {
 			if found := scan(t, as(text)); len(found) != 1 || found[0].Cause != want {
@@ -39,7 +39,7 @@ func TestTheGuardsWarningGivesTheCause(t *testing.T) {
 }
 
 func TestAWarningOfAnEarlierApplyGivesNoCause(t *testing.T) {
-	text := guardWarning("acme_key.a", ".a: still has its value from before the update.") + strings.Repeat("Creating...\n", 5000) + afterApplyOf("acme_key.a", ".a: was null, but now cty.True")
+	text := guardWarning("acme_key.a", ".a: still has its value from before the update.") + strings.Repeat("Creating...\n", 5000) + afterApplyOfKey(".a: was null, but now cty.True")
 	if found := scan(t, text); len(found) != 1 || found[0].Cause != diffcheck.CauseDefaultFilled {
 		t.Errorf("got %+v", found)
 	}
@@ -58,7 +58,7 @@ func TestCausesOfResults(t *testing.T) {
 		texts("2026-01-02T03:04:05Z", "2025-01-02T03:04:05Z"):                     "",
 		"element 0 has vanished":                                                  "",
 	} {
-		found := scan(t, afterApplyOf("acme_key.a", ".a: "+message))
+		found := scan(t, afterApplyOfKey(".a: "+message))
 		if len(found) != 1 || found[0].Cause != want || found[0].Fault != diffcheck.FaultProvider {
 			t.Errorf("%s: want %q, got %+v", message, want, found)
 		}

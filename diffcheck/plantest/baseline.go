@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/internal/text"
-
-	"github.com/tfsteady/tfsteady/diffcheck"
 )
 
 // A Baseline is a set of accepted findings, so that a provider with old bugs can

@@ -15,12 +15,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	fw "github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
-
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
 // parsing refuses a state that does not hold a UUID and a time, as custom types do.

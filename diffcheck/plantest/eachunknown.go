@@ -9,7 +9,6 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
-
 	"github.com/tfsteady/tfsteady/internal/faults"
 )
 

@@ -17,14 +17,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	fw "github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/internal/testing/cli"
-
-	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 )
 
 func (s judgedStep) writeInputs(dir string) error {
@@ -171,6 +170,24 @@ func TestBadInputs(t *testing.T) {
 	} {
 		_, err := plantest.Run(t.Context(), sdkProvider(resources{"acme_thing": refusingBad()}), step)
 		contains(t, message(err), want)
+	}
+}
+
+func TestARunNeedsNoResourceToPass(t *testing.T) {
+	read := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		d.SetId("z")
+		return nil
+	}
+	refuse := func(any, string) ([]string, []error) { return nil, []error{errors.New("it is not a name")} }
+	p := plantest.Proto5(func() (tfprotov5.ProviderServer, error) {
+		name := text(func(s *schema.Schema) { s.ValidateFunc = refuse })
+		zone := &schema.Resource{Schema: fields{"name": name}, ReadContext: read}
+		return (&schema.Provider{DataSourcesMap: resources{"acme_zone": zone}}).GRPCProvider(), nil
+	})
+	plantest.Test(t, p, plantest.Step{Config: `data "acme_zone" "z" {}`})
+	plantest.Test(t, p, plantest.Step{Config: `output "a" { value = upper("a") }`})
+	for _, wrapped := range []string{"it is\nnot a name", `it is\nnot a name`} {
+		plantest.Test(t, p, plantest.Step{Config: `data "acme_zone" "z" { name = "a" }`, ExpectError: regexp.MustCompile(wrapped)})
 	}
 }
 

@@ -9,9 +9,8 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/internal/text"
-
 	"github.com/tfsteady/tfsteady/internal/faults"
+	"github.com/tfsteady/tfsteady/internal/text"
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
@@ -142,6 +141,7 @@ type Report struct {
 	// a sweep found no valid way to set. SweepOptions.Examples can help it.
 	Untried []string `json:"untried,omitempty"`
 	// Checked counts the resources that a sweep covered, or the plans that a run's steps made.
+	// It is 1 for a run of only data sources, outputs or expected errors.
 	Checked int `json:"checked"`
 	// Incomplete marks a report that came with an error.
 	Incomplete bool `json:"incomplete,omitempty"`

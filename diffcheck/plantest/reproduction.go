@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 )
 
 // reproduction writes out steps that are redacted already.

@@ -12,9 +12,8 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
-	"github.com/tfsteady/tfsteady/internal/text"
-
 	"github.com/tfsteady/tfsteady/internal/faults"
+	"github.com/tfsteady/tfsteady/internal/text"
 )
 
 // A Step is one terraform apply: it validates, upgrades and refreshes the state,

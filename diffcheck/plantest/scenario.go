@@ -8,21 +8,24 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
-
-	"github.com/tfsteady/tfsteady/diffcheck"
 )
 
 // A scenario is one run of some steps.
 type scenario struct {
+	// checksOtherwise says that a step has tested a data source, a function or a validator, which need no plan.
+	checksOtherwise bool
+
 	provider Provider
 	steps    []Step
 	engine   apply.Run
@@ -113,11 +116,19 @@ func (s *scenario) take(ctx context.Context, index int) error {
 
 func (s *scenario) apply(ctx context.Context, step Step, prepared apply.Step) error {
 	if step.ExpectError != nil {
+		s.checksOtherwise = true
 		return s.expectError(ctx, prepared, step.ExpectError)
 	}
 	outcome, err := s.engine.Step(ctx, prepared)
-	if err != nil || step.After == nil {
+	if err != nil {
 		return err
+	}
+	isRead := func(address string) bool { return strings.HasPrefix(address, "data.") }
+	if len(outcome.Outputs) > 0 || slices.ContainsFunc(slices.Collect(maps.Keys(outcome.State)), isRead) {
+		s.checksOtherwise = true
+	}
+	if step.After == nil {
+		return nil
 	}
 	if err := step.After(Outcome(outcome)); err != nil {
 		return fmt.Errorf("the After function: %w", s.engine.Secrets.Error(err))
@@ -142,13 +153,25 @@ func (s *scenario) expectError(ctx context.Context, step apply.Step, pattern *re
 		s.engine.Note(found...)
 		return err
 	}
-	if !slices.ContainsFunc(apply.AsPrinted(err, found), pattern.MatchString) {
+	if !slices.ContainsFunc(apply.AsPrinted(err, found), withAnyWrapping(pattern).MatchString) {
 		s.engine.Note(found...)
 		// As text, since this is an error even where the step has only stopped at a finding.
 		return s.engine.Secrets.Error(fmt.Errorf("an error that matches %q was expected, and it failed otherwise: %s", pattern, err.Error()))
 	}
 	s.engine.Note(slices.DeleteFunc(found, apply.FailsCLI)...)
 	return nil
+}
+
+var lineBreaks = strings.NewReplacer(`\\`, `\\`, `\n`, `\s`, "\n", `\s`)
+
+// withAnyWrapping lets a line break of a pattern match a space too. Tests spell out where
+// the CLI wraps a message, which depends on the words that it puts in front.
+func withAnyWrapping(pattern *regexp.Regexp) *regexp.Regexp {
+	either, err := regexp.Compile("(?:" + pattern.String() + ")|(?:" + lineBreaks.Replace(pattern.String()) + ")")
+	if err != nil {
+		return pattern
+	}
+	return either
 }
 
 // ctyValues converts variables by way of JSON, which is all that their Go types have in common.
@@ -201,6 +224,9 @@ func (s *scenario) findings() (all []Finding) {
 func (s *scenario) addTo(report *Report) {
 	report.Findings = append(report.Findings, s.findings()...)
 	report.Checked += s.engine.Checked
+	if s.checksOtherwise {
+		report.Checked = max(report.Checked, 1)
+	}
 	for _, w := range s.engine.Warnings {
 		report.Warnings = append(report.Warnings, Warning{Address: w.Address, Text: s.engine.Secrets.Text(w.Text)})
 	}

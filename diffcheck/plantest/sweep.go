@@ -7,9 +7,8 @@ import (
 	"time"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/sweep"
-
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/sweep"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/upgrade"
 )
 

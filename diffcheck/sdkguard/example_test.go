@@ -7,12 +7,11 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/terraform"
 
 	"github.com/tfsteady/tfsteady/diffcheck/sdkguard"
-
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 )
 
 var unknown = cty.UnknownVal(cty.Number)

@@ -80,7 +80,7 @@ func (f *Fault) entry(style Style, steps string) string {
 	e := entry{style: style}
 	e.WriteString(style.styled("1;31", f.also.texts[0]))
 	if f.count > len(f.also.texts) && len(f.addresses.texts) == 1 && len(f.triggers.texts) == 0 {
-		fmt.Fprintf(&e, " (%d times)", f.count)
+		fmt.Fprintf(&e.Builder, " (%d times)", f.count)
 	}
 	advice := f.advice
 	e.field("also", f.also.lines(1))
@@ -162,7 +162,7 @@ func (e *entry) field(name, content string) {
 	}
 	indented := strings.ReplaceAll(text.Block(content), "\n", "\n"+indent)
 	label := e.style.styled("1", fmt.Sprintf("%-7s", name+":"))
-	fmt.Fprintf(e, "\n  %s %s", label, strings.ReplaceAll(indented, indent+"\n", "\n"))
+	fmt.Fprintf(&e.Builder, "\n  %s %s", label, strings.ReplaceAll(indented, indent+"\n", "\n"))
 }
 
 func (e *entry) prose(name, content string) {

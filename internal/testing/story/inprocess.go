@@ -5,14 +5,13 @@ import (
 	"errors"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/internal/convert"
-
-	"github.com/zclconf/go-cty/cty"
 )
 
 // InProcess tells the story through plantest.

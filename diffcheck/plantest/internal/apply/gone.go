@@ -19,7 +19,7 @@ func stays(ctx context.Context, provider *provider, r change.Request, wait time.
 			return false
 		}
 		read, err := provider.Read(ctx, r.Schema, object)
-		return err == nil && !read.Value.IsNull()
+		return err == nil && !read.Value.IsNull() && !isEmptied(r, read.Value)
 	}
 	if !finds(r.Prior) {
 		return false
@@ -34,6 +34,18 @@ func stays(ctx context.Context, provider *provider, r change.Request, wait time.
 		return !isThere
 	})
 	return isThere
+}
+
+// isEmptied reports a grant or a membership that is gone: its Read finds the two sides, and nothing between them.
+func isEmptied(r change.Request, read cty.Value) bool {
+	for name, attribute := range r.Schema.Block.Attributes {
+		before, now := r.Prior.Value.GetAttr(name), read.GetAttr(name)
+		isContent := attribute.Required && !attribute.Sensitive && before.Type().IsCollectionType()
+		if isContent && !ctyutil.IsBlank(before) && ctyutil.IsBlank(now) {
+			return true
+		}
+	}
+	return false
 }
 
 // renamed returns the state of an object that does not exist. Only a few of its texts may

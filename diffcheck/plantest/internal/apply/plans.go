@@ -7,7 +7,6 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
-
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 

@@ -19,11 +19,10 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 	"github.com/tfsteady/tfsteady/internal/option"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 
 // ErrBudget ends a piece of work whose budget is spent.

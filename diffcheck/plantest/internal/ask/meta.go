@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-
 	"github.com/tfsteady/tfsteady/internal/option"
 )
 

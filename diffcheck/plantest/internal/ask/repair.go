@@ -14,7 +14,6 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 	"github.com/tfsteady/tfsteady/internal/guess"
-
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 

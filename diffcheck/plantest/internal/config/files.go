@@ -74,7 +74,7 @@ func (f files) resolve(written string) (string, error) {
 		name = path.Clean(within)
 	}
 	if !fs.ValidPath(name) || strings.HasPrefix(name, "~") || filepath.IsAbs(name) {
-		return "", fmt.Errorf("the path %q leaves the configuration's files", written)
+		return "", fmt.Errorf("the path %q leaves the configuration's files: give it relative to their root", written)
 	}
 	if f.FS == nil {
 		return "", fmt.Errorf("there is no file %q: the step has no Files", written)

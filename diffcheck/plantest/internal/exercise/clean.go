@@ -13,14 +13,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
-	"github.com/tfsteady/tfsteady/internal/option"
-
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
+	"github.com/tfsteady/tfsteady/internal/option"
 )
 
 // clean destroys what the journal holds.

@@ -4,9 +4,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
-
 	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 )
 
 // place is what the schema and the names say of one part of a configuration or a state.

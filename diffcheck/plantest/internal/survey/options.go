@@ -21,7 +21,6 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
-
 	"github.com/tfsteady/tfsteady/internal/option"
 )
 

@@ -4,10 +4,9 @@ import (
 	"strings"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/internal/tfmsg"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 )
 
 // blame decides whether the provider or SDKv2 caused a shrunk failure. Over the protocol

@@ -3,10 +3,9 @@ package sweep
 import (
 	"errors"
 
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 	"github.com/tfsteady/tfsteady/internal/option"
 )

@@ -7,13 +7,11 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
-
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 	"github.com/tfsteady/tfsteady/internal/faults"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 )
 
 // describe writes a failure out.

@@ -9,7 +9,6 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/baseline"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
-
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 )
 
 // This file has the probes for logic in which one attribute reads another.

@@ -7,13 +7,12 @@ import (
 	"slices"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 	"github.com/tfsteady/tfsteady/internal/option"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 )
 
 // A pass is one search, and whose values it uses.

@@ -6,10 +6,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 

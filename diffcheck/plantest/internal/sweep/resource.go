@@ -8,14 +8,13 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/tfschema"
 	"github.com/tfsteady/tfsteady/internal/safe"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 )
 
 // resource is the work on one resource type, over all passes and rounds.

@@ -6,10 +6,9 @@ import (
 	"slices"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 

@@ -7,7 +7,6 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
-
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 

@@ -7,11 +7,10 @@ import (
 
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/redact"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
 )
 

@@ -5,13 +5,11 @@ import (
 	"slices"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ask"
-	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
-
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 )
 
 // A failure is one finding of one probe.

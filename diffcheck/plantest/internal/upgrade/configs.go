@@ -11,14 +11,13 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/change"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/client"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/generate"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
-
-	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
 )
 
 // authorsConfigs tries each block of Options.Configs.

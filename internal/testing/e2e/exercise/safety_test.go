@@ -12,6 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"pgregory.net/rapid"
 
 	"github.com/tfsteady/tfsteady/diffcheck/plantest"
@@ -171,4 +174,41 @@ func TestNothingIsLeftUnnamedWhateverFails(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The Read of a grant never clears the ID: it finds the role, with no rights.
+func TestAnEmptiedGrantIsGone(t *testing.T) {
+	for _, revokes := range []bool{true, false} {
+		rights := map[string][]any{}
+		grant := &schema.Resource{
+			Schema: map[string]*schema.Schema{
+				"role":   {Type: schema.TypeString, Required: true, ForceNew: true},
+				"rights": {Type: schema.TypeList, Required: true, ForceNew: true, MinItems: 1, Elem: &schema.Schema{Type: schema.TypeString}},
+			},
+			CreateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+				d.SetId(d.Get("role").(string))
+				rights[d.Id()] = d.Get("rights").([]any)
+				return nil
+			},
+			ReadContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+				if _, isRole := rights[d.Id()]; !isRole {
+					return diag.Errorf("no such role")
+				}
+				return diag.FromErr(d.Set("rights", rights[d.Id()]))
+			},
+			DeleteContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+				if revokes {
+					rights[d.Id()] = nil
+				}
+				return nil
+			},
+		}
+		provider := plantest.Proto5(func() (tfprotov5.ProviderServer, error) {
+			return (&schema.Provider{ResourcesMap: map[string]*schema.Resource{"acme_grant": grant}}).GRPCProvider(), nil
+		})
+		report, err := plantest.Exercise(t.Context(), provider, options(t, "resource \"acme_grant\" \"x\" {\nrole = var.unique\nrights = [\"read\"]\n}"))
+		if isClean := err == nil && len(report.Left) == 0; isClean != revokes {
+			t.Errorf("Delete revokes: %t; got %v\n%s", revokes, err, report)
+		}
+	}
 }

@@ -12,10 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/tfsteady/tfsteady/diffcheck"
+	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/internal/testing/story"
 	"github.com/tfsteady/tfsteady/tags"
-
-	"github.com/tfsteady/tfsteady/diffcheck/plantest"
 	"github.com/tfsteady/tfsteady/tags/sdktags"
 )
 
