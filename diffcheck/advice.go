@@ -30,6 +30,9 @@ func (f Finding) Advice() Advice {
 	if entry.page == pageResults && (sdk == SDKv2 || sdk == SDKv1) {
 		a.Manual = pageSDKv2
 	}
+	if entry.page == pageSDKv2 && sdk == Framework {
+		a.Manual = pageErrors
+	}
 	return a
 }
 

@@ -300,7 +300,7 @@ var byCheck = map[Check]advice{
 		page:        pageResults,
 		general:     "Plan a computed value as unknown for as long as its input is.",
 		framework: []string{
-			"Plan a computed value as unknown for as long as its input is, as fwguard.DependsOn does.",
+			"Plan a computed value as unknown for as long as its input is: return early from a ModifyPlan that sets it, or else use fwguard.DependsOn.",
 			"Plan a configured one as it is written.",
 		},
 		sdkv2: []string{

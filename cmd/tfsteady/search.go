@@ -87,7 +87,7 @@ func (t terminal) conclude(ctx context.Context, report *plantest.Report, flags *
 		_, _ = fmt.Fprintln(t.err, text.Line(flags.baseline), "now accepts what was found") // only a courtesy
 	}
 	if len(report.Left) > 0 {
-		return t.fail(errors.New("objects are left behind, and the report names them: -clean destroys those that are in the journal"))
+		return t.fail(errors.New("objects are left behind, and the report names them: -clean destroys those that are in the journal; once you have seen that they are gone, you may delete that file"))
 	}
 	onlyLists := flags.search == exercise && !flags.own.Apply
 	if flags.updateBaseline || onlyLists || report.Err() == nil {
@@ -117,6 +117,9 @@ func (t terminal) printReport(report *plantest.Report, flags *searchFlags) int {
 
 // nextStep names the flag that a reader of the report may want now.
 func (f *searchFlags) nextStep(report *plantest.Report) string {
+	if len(report.Edits) > 0 && len(report.Refused) > 0 {
+		return "-apply would be refused: put ${var.unique} into those names, or pass -throwaway for a server that is thrown away.\n"
+	}
 	if len(report.Edits) > 0 {
 		return "Add -apply to make them, and -skip TYPE.PATH for each that must not be made.\n"
 	}

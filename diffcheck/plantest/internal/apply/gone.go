@@ -2,6 +2,9 @@ package apply
 
 import (
 	"context"
+	"encoding/json"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -54,11 +57,28 @@ func renamed(object cty.Value) cty.Value {
 	members := object.AsValueMap()
 	for name, member := range members {
 		if member.Type() == cty.String && ctyutil.Text(member) != "" {
-			members[name] = cty.StringVal(member.AsString() + "907153")
+			members[name] = cty.StringVal(otherText(member.AsString()))
 		}
 	}
 	if len(members) == 0 {
 		return object
 	}
 	return cty.ObjectVal(members)
+}
+
+var uuid = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+
+// otherText keeps the forms that a custom type checks. A Read that refuses the state would tell nothing.
+func otherText(text string) string {
+	if moment, err := time.Parse(time.RFC3339, text); err == nil {
+		return moment.Add(907153 * time.Second).Format(time.RFC3339)
+	}
+	if uuid.MatchString(text) {
+		return "90715390" + text[8:]
+	}
+	isDocument := json.Valid([]byte(text)) && strings.ContainsAny(text[:1], "{[")
+	if isDocument {
+		return text
+	}
+	return text + "907153"
 }

@@ -21,7 +21,7 @@ var (
 	// A value of this kind names something outside, which the server may contact, read or grant rights to.
 	namesOutside = regexp.MustCompile(`(^|_)(id|arn|uuid|guid|host|hostname|server|url|uri|endpoint|address|addr|ip|ipv4|ipv6|cidr|cidr_block|port|` +
 		`email|mail|phone|domain|fqdn|dns|nameserver|webhook|proxy|issuer|user|username|owner|member|principal|recipient|` +
-		`file|filename|dir|directory|path|command|cmd|script|image|repo|repository|bucket)(e?s)?$`)
+		`file|filename|source|destination|dir|directory|path|command|cmd|script|image|repo|repository|bucket)(e?s)?$`)
 	// Such a text is an address of some kind, whatever its attribute is called.
 	looksLikeAddress = regexp.MustCompile(`://|@|\w\.\w|^arn:|^[0-9a-fA-F:-]{16,}$|::|^/|localhost`)
 )
@@ -43,7 +43,10 @@ func (p *planner) isLeftAlone(slot *draft.Shape) bool {
 
 func isDeletionFlag(slot *draft.Shape) bool {
 	isPolicy := slot.Type == cty.String && strings.HasSuffix(slot.Name, "_policy")
-	return (slot.Type == cty.Bool || isPolicy) && guardsDeletion.MatchString(slot.Name)
+	if slot.Type == cty.Bool || isPolicy {
+		return guardsDeletion.MatchString(slot.Name)
+	}
+	return strings.Contains(slot.Name, "destroy") // such as a time to wait before it
 }
 
 func (p *planner) isSkipped(slot *draft.Shape) bool {

@@ -3,6 +3,7 @@ package exercise
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -34,6 +35,7 @@ type choice struct {
 
 var (
 	listsValues = regexp.MustCompile(`(?i)one of|(valid|possible|allowed|supported|accepted|available) (values|options|types|choices)|can be|must be|either`)
+	aboutOthers = regexp.MustCompile(`(?i)conflicts with|(must|can|cannot) be (specified|configured)|attribute combination`)
 	isWord      = regexp.MustCompile(`^[\w-]+$`)
 	duration    = regexp.MustCompile(`^(\d{1,9})(ms|s|m|h|d)?$`)
 	timeSpan    = regexp.MustCompile(`(^|_)(ttl|duration|timeout|interval|period|seconds)$`)
@@ -251,7 +253,9 @@ func (p *planner) inUpperCase(leaf *draft.Draft) *draft.Draft {
 		expr := fmt.Sprintf("replace(upper(%s), upper(var.%[2]s), var.%[2]s)", leaf.Expr, tokenVariable)
 		return &draft.Draft{Shape: leaf.Shape, Leaf: cty.DynamicVal, Expr: expr}
 	}
-	upper := strings.ReplaceAll(strings.ToUpper(text), strings.ToUpper(p.token), p.token)
+	// What comes before a slash says where the object lies, and another folder is not the run's.
+	folder, name := path.Split(text)
+	upper := folder + strings.ReplaceAll(strings.ToUpper(name), strings.ToUpper(p.token), p.token)
 	if upper == text {
 		upper += "X"
 	}
@@ -288,6 +292,9 @@ func (c *choice) retry(message string) bool {
 	}
 	if textOf(leaf) == "" || leaf.Shape.Type == cty.Bool || !mayInvent(leaf.Shape) {
 		return false
+	}
+	if aboutOthers.MatchString(message) {
+		return false // no other value would do, and its words are none
 	}
 	if holdsSecret(leaf) {
 		return false // a word of the message would be masked from then on

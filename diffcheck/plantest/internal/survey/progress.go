@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tfsteady/tfsteady/internal/faults"
 	"github.com/tfsteady/tfsteady/internal/text"
 )
 
@@ -37,7 +38,7 @@ func (p *Progress) Finished(r Result) {
 			findings++
 		}
 	}
-	line := fmt.Sprintf("%s %d/%d %s: %d findings", p.title, p.done, p.total, r.Resource, findings)
+	line := fmt.Sprintf("%s %d/%d %s: %s", p.title, p.done, p.total, r.Resource, faults.Count(findings, "finding", "findings"))
 	if r.Gap.Why != "" {
 		line += ", skipped"
 	}

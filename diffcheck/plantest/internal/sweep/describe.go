@@ -41,6 +41,10 @@ func (t *triage) explained(f failure) diffcheck.Finding {
 	if finding.Check == diffcheck.CheckFinalPlan || finding.Check == diffcheck.CheckSkippedUpdate {
 		finding.Fault = f.blame()
 	}
+	// With every value known, only plan logic can depart from the configuration.
+	if finding.Check == diffcheck.CheckInvalidPlan && !finding.Tolerated && len(f.probe.unknowns()) == 0 {
+		finding.Fault = diffcheck.FaultProvider
+	}
 	if block := f.overlookedBlock(); block != "" {
 		why := "SDKv2 reads an unknown as zero, and so sees no change in " + block + ". This holds for each of its attributes, and is reported once."
 		finding.Detail = strings.TrimSpace(finding.Detail + "\n" + why)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -211,4 +212,31 @@ func TestAnEmptiedGrantIsGone(t *testing.T) {
 			t.Errorf("Delete revokes: %t; got %v\n%s", revokes, err, report)
 		}
 	}
+}
+
+// Read finds such a resource for ever, and may refuse a state that is not well formed.
+func TestAResourceThatIsOnlyStateLeavesNothing(t *testing.T) {
+	var paths []string
+	moment := &schema.Resource{
+		Schema: map[string]*schema.Schema{"name": {Type: schema.TypeString, Required: true, ForceNew: true}},
+		CreateContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			d.SetId("2030-01-02T03:04:05Z")
+			paths = append(paths, d.Get("name").(string))
+			return nil
+		},
+		ReadContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			_, err := time.Parse(time.RFC3339, d.Id())
+			return diag.FromErr(err)
+		},
+		DeleteContext: schema.NoopContext,
+	}
+	provider := plantest.Proto5(func() (tfprotov5.ProviderServer, error) {
+		return (&schema.Provider{ResourcesMap: map[string]*schema.Resource{"acme_moment": moment}}).GRPCProvider(), nil
+	})
+	report, err := plantest.Exercise(t.Context(), provider, options(t, `resource "acme_moment" "x" { name = "mine/a-${var.unique}" }`))
+	if err != nil || report.Err() != nil {
+		t.Fatal(err, report)
+	}
+	// A name in upper case stays in its folder.
+	contains(t, strings.Join(paths, " "), "mine/A-")
 }
