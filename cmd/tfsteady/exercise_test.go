@@ -71,7 +71,8 @@ func TestExerciseCleansUpAfterASignal(t *testing.T) {
 			t.Parallel()
 			args, api, journal := exercising(t)
 			updating := filepath.Join(t.TempDir(), "updating")
-			command := during(t, updating, append(args, "-apply", "-env", "WIDGET_HANG="+updating)...)
+			args = slices.Clip(append(args, "-env", "WIDGET_HANG="+updating))
+			command := during(t, updating, append(args, "-apply")...)
 			for _, signal := range signals {
 				if err := command.Process.Signal(signal); err != nil {
 					t.Fatal(err)

@@ -39,6 +39,10 @@ func (s *session) try(batch []*edit, fresh bool) outcome {
 		o.found = append(o.found, s.lostWrites(batch, shown, &o)...)
 		s.isUnsure = len(o.found) > 0
 	}
+	isWritten := o.inApply || (!o.isBlocked() && !o.plannedNothing)
+	if batch[0].kind == rename && isWritten {
+		s.removeBothNames(after)
+	}
 	o.skipped = o.skipped || s.ctx.Err() != nil
 	return o
 }

@@ -9,12 +9,12 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfsteady/tfsteady/diffcheck/internal/secretname"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/apply"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/config"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/ctyutil"
@@ -89,12 +89,15 @@ func (r *run) cleanUp(ctx context.Context, c *configuration, report *survey.Repo
 	return ctx.Err()
 }
 
-// namesEndpoint reports a variable of the environment that may say which API is meant.
-var namesEndpoint = regexp.MustCompile(`(?i)^[^=]*(addr|url|host|endpoint|server|region|project|account|tenant|namespace|profile|org|subscription)`)
+// isCredential reports an entry of the environment that may be renewed. Any other may say which API is meant.
+func isCredential(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return secretname.Is(name)
+}
 
 // fingerprint is the same for provider blocks with the same values, however they are written.
 func (c *configuration) fingerprint(environment []string) (string, error) {
-	lines := slices.DeleteFunc(slices.Clone(environment), func(entry string) bool { return !namesEndpoint.MatchString(entry) })
+	lines := slices.DeleteFunc(slices.Clone(environment), isCredential)
 	scope := c.parsed.NewScope(config.Applying)
 	for _, n := range c.parsed.Order {
 		if n.Kind != config.Provider {

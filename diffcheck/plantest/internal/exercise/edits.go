@@ -285,6 +285,10 @@ func (p place) names(part *draft.Draft) {
 
 // absent adds the edits of a slot that the configuration leaves unset.
 func (p place) absent() {
+	if p.isOwnName() {
+		p.setToToken()
+		return
+	}
 	// A blank name may stand for the default object, and a blank parent for all.
 	if p.slot.Name == "name" || namesAnother.MatchString(p.slot.Name) {
 		p.setAndPutBack(nil)
@@ -296,6 +300,20 @@ func (p place) absent() {
 		p.create(createBlank, to)
 	}
 	p.setAndPutBack(empties)
+}
+
+func (p place) isOwnName() bool {
+	isHere := func(at draft.Place) bool { return slices.Equal(at, p.at) }
+	return p.slot.Type == cty.String && slices.ContainsFunc(p.block.namePlaces(), isHere)
+}
+
+// setToToken gives a name that the configuration leaves out. An example, or a word of a refusal, could be somebody's.
+func (p place) setToToken() {
+	value := p.choose(leafOf(p.slot, p.token))
+	value.invented, value.isFixed = true, true
+	p.update(set, nil, value)
+	p.update(putBack, value, p.choose(nil))
+	p.create(createSet, value)
 }
 
 func (p place) setAndPutBack(empties []*choice) {

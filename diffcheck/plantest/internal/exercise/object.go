@@ -193,7 +193,7 @@ func (s *session) carryOut(plan *apply.Plan, d *draft.Draft) outcome {
 	isWritten := err == nil || (o.stopped && s.live != nil && !slices.ContainsFunc(o.found, endsWrite))
 	if !isWritten {
 		s.isUnsure = true
-		s.noteOrphans(d, creates)
+		s.noteOrphans(d, creates, err)
 		return o
 	}
 	if !s.hasRun {
@@ -277,7 +277,7 @@ func (s *session) create(d *draft.Draft) outcome {
 // createPastBlocker answers a failure of the plain configuration, which has worked before.
 func (s *session) createPastBlocker(o outcome, blocker string) outcome {
 	if s.live == nil {
-		s.reclaim(s.block.base)
+		s.reclaim(s.block.base, s.shared.opts.Wait)
 	}
 	s.remove()
 	if again := s.write(s.block.base); !again.isBlocked() || again.skipped {

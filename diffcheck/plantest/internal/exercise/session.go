@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -189,7 +190,12 @@ func describe(object apply.Object) string {
 	_ = json.Unmarshal([]byte(object.State.JSON), &members) // without them it still has its address
 	text := object.Address.String()
 	for _, name := range []string{"id", "name"} {
-		if value := string(members[name]); value != "" && value != "null" {
+		value := string(members[name])
+		var decoded string
+		if json.Unmarshal(members[name], &decoded) == nil && decoded != "" {
+			value = strconv.Quote(decoded) // JSON's escapes would hide a secret from the redactor
+		}
+		if value != "" && value != "null" {
 			text += ", " + name + " " + value
 		}
 	}

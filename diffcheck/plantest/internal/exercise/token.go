@@ -24,15 +24,20 @@ func newToken() string { return "t" + strings.ToLower(rand.Text()[:9]) }
 // prose names what is said about an object, and does not tell it from another.
 var prose = regexp.MustCompile(`(^|_)(description|desc|comments?|notes?|summary|tags?|labels?|annotations?)$`)
 
-// nameOf returns the place of a block's own name, or nil if it sets none.
-func (b *block) nameOf() draft.Place {
+// namePlaces returns where a block may have its own name.
+func (b *block) namePlaces() []draft.Place {
 	places := []draft.Place{{"name"}, {"name_prefix"}, {"metadata", draft.ElementKey(0), "name"}, {"metadata", "name"}}
 	// An acme_token_role may call it role_name.
 	words := strings.Split(b.instance.Address.Type, "_")
 	for i := 1; i < len(words); i++ {
 		places = append(places, draft.Place{strings.Join(words[i:], "_") + "_name"})
 	}
-	for _, at := range places {
+	return places
+}
+
+// nameOf returns the place of a block's own name, or nil if it sets none.
+func (b *block) nameOf() draft.Place {
+	for _, at := range b.namePlaces() {
 		if part := b.base.At(at); part != nil && part.Shape.Type == cty.String {
 			return at
 		}

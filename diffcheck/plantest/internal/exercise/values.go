@@ -26,6 +26,9 @@ type choice struct {
 	// invented marks a text or a number that is made up, and vague a blank that may mean "let the server choose".
 	invented, vague bool
 
+	// isFixed says that no other value may take its place.
+	isFixed bool
+
 	refused bool
 	// isBadStart says that no update can start from it: it replaces the object, or has a fault of its own.
 	isBadStart bool
@@ -283,7 +286,7 @@ const maxTries = 5
 
 // retry moves a choice on to a value that the refusal suggests, and reports whether there is one.
 func (c *choice) retry(message string) bool {
-	if c.part == nil || len(c.tried) == maxTries {
+	if c.part == nil || c.isFixed || len(c.tried) == maxTries {
 		return false
 	}
 	at, leaf := draft.Place{}, c.part

@@ -240,3 +240,61 @@ func TestAResourceThatIsOnlyStateLeavesNothing(t *testing.T) {
 	// A name in upper case stays in its folder.
 	contains(t, strings.Join(paths, " "), "mine/A-")
 }
+
+// byName is a provider whose API has PUT /keys/NAME, and no way to rename. Its Create adopts.
+func byName(keys map[string]bool, movesID bool) plantest.Provider {
+	put := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		name := d.Get("name").(string)
+		if name == "" {
+			name = d.Get("name_prefix").(string)
+		}
+		keys[name] = true
+		if movesID || d.Id() == "" {
+			d.SetId(name)
+		}
+		return nil
+	}
+	key := &schema.Resource{
+		Schema: map[string]*schema.Schema{
+			"name":        {Type: schema.TypeString, Optional: true, Computed: true},
+			"name_prefix": {Type: schema.TypeString, Optional: true, ForceNew: true},
+		},
+		CreateContext: put,
+		UpdateContext: put,
+		ReadContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			if !keys[d.Id()] {
+				d.SetId("")
+				return nil
+			}
+			return diag.FromErr(d.Set("name", d.Id()))
+		},
+		DeleteContext: func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+			delete(keys, d.Id())
+			return nil
+		},
+		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+	}
+	return plantest.Proto5(func() (tfprotov5.ProviderServer, error) {
+		return (&schema.Provider{ResourcesMap: map[string]*schema.Resource{"acme_key": key}}).GRPCProvider(), nil
+	})
+}
+
+func TestARenameLeavesNoSecondObject(t *testing.T) {
+	for _, movesID := range []bool{true, false} {
+		keys := map[string]bool{}
+		report, err := plantest.Exercise(t.Context(), byName(keys, movesID), options(t, `resource "acme_key" "x" { name = "a-${var.unique}" }`))
+		if err != nil || len(keys)+len(report.Left) > 0 || report.Coverage.Updates != 1 {
+			t.Errorf("%v; the API has %v\n%s", err, keys, report)
+		}
+	}
+}
+
+func TestAnExampleIsNeverTheName(t *testing.T) {
+	keys := map[string]bool{"admin": true}
+	opts := options(t, `resource "acme_key" "x" { name_prefix = "a-${var.unique}" }`)
+	opts.Examples = map[string][]string{"name": {"admin"}}
+	report, err := plantest.Exercise(t.Context(), byName(keys, true), opts)
+	if !keys["admin"] || report.Applies == 0 {
+		t.Errorf("%v; the API has %v\n%s", err, keys, report)
+	}
+}
