@@ -1,8 +1,14 @@
 package provider_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
+
+	"github.com/tfsteady/tfsteady/examples/provider"
 	"github.com/tfsteady/tfsteady/examples/provider/cloud"
 	"github.com/tfsteady/tfsteady/internal/testing/cli"
 	"github.com/tfsteady/tfsteady/internal/testing/scenario"
@@ -18,7 +24,7 @@ const sample = 16
 func TestScenariosUnderCLI(t *testing.T) {
 	for _, name := range cli.Names {
 		t.Run(name, func(t *testing.T) {
-			binary, provider := cli.FindForSample(t, name), buildProvider(t)
+			binary, built := cli.FindForSample(t, name), buildProvider(t)
 			for i, s := range scenario.All() {
 				if i%sample != 0 && !cli.Required() {
 					continue
@@ -28,8 +34,14 @@ func TestScenariosUnderCLI(t *testing.T) {
 						t.Skip("it is not in the sample")
 					}
 					t.Parallel()
-					w, c := cli.NewWorkspace(t, binary, provider), &cloud.Cloud{Dir: t.TempDir()}
+					// Starting the binary takes most of the time, so only the sample does. Aliases need a process each.
+					hasAlias := slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return strings.Contains(step.Config, "alias") })
+					attaches := i%sample != 0 && !hasAlias
+					w, c := cli.NewWorkspace(t, binary, built), &cloud.Cloud{Dir: t.TempDir()}
 					for i, step := range s.Steps {
+						if attaches {
+							attach(t, w, provider.Provider{Cloud: c, Old: step.Old})
+						}
 						if err := step.Verify(s.Address(), underCLI(t, w, c, s, step), c); err != nil {
 							t.Fatalf("step %d: %v\n%s", i+1, err, step.Config)
 						}
@@ -38,6 +50,18 @@ func TestScenariosUnderCLI(t *testing.T) {
 			}
 		})
 	}
+}
+
+func attach(t *testing.T, w *cli.Workspace, p provider.Provider) {
+	server, err := p.Server()
+	if err != nil {
+		t.Fatal(err)
+	}
+	upgraded, err := tf5to6server.UpgradeServer(t.Context(), func() tfprotov5.ProviderServer { return server })
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Attach(t, upgraded)
 }
 
 func underCLI(t testing.TB, w *cli.Workspace, c *cloud.Cloud, s scenario.Scenario, step scenario.Step) (o scenario.Outcome) {
