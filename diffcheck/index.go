@@ -234,7 +234,7 @@ func (x *index) nearest(e *value) int {
 		}
 	}
 	for i, n := range votes {
-		if best < 0 || n > votes[best] || n == votes[best] && i < best {
+		if best < 0 || n > votes[best] || (n == votes[best] && i < best) {
 			best = i
 		}
 	}

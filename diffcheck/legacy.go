@@ -191,7 +191,7 @@ func (e *accountedFor) byPattern(stem string, thenDigit bool) error {
 	if !strings.ContainsAny(stem, operators) && utf8.ValidString(stem) {
 		for from, to := e.diff.under(stem); from < to; from++ {
 			rest := e.diff.keys[from][len(stem):]
-			e.flags[from] = e.flags[from] || !thenDigit || rest != "" && allDigits(rest[:1])
+			e.flags[from] = e.flags[from] || !thenDigit || (rest != "" && allDigits(rest[:1]))
 		}
 		return nil
 	}

@@ -99,7 +99,7 @@ func (c *compiler) object(attrs map[string]*tfjson.SchemaAttribute, blocks map[s
 		}
 		c.path = c.path[:len(c.path)-1]
 		o.members, types[name] = append(o.members, m), m.ty
-		o.dynamic = o.dynamic || m.inner == nil && m.ty.HasDynamicTypes() || m.inner != nil && m.inner.dynamic
+		o.dynamic = o.dynamic || (m.inner == nil && m.ty.HasDynamicTypes()) || (m.inner != nil && m.inner.dynamic)
 	}
 	o.ty = cty.Object(types)
 	return o, nil

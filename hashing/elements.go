@@ -77,7 +77,7 @@ func mayHavePhantoms(got *schema.Set, planned hcty.Value) bool {
 	if !planned.IsKnown() || !planned.Type().IsSetType() {
 		return false
 	}
-	return !planned.Type().ElementType().IsPrimitiveType() || !planned.IsNull() && got.Len() > planned.LengthInt()
+	return !planned.Type().ElementType().IsPrimitiveType() || (!planned.IsNull() && got.Len() > planned.LengthInt())
 }
 
 // unchanged reports whether a set that has elements is planned as it is stored.

@@ -110,7 +110,7 @@ func (n *node) readBlock(attrs map[string]*schema.Schema) {
 			path = n.path + "." + name
 		}
 		f := field{name, digestString(name), &node{source: s, opts: n.opts, path: path, readOnly: n.readOnly}}
-		if n.opts.omit[path] || computedOnly(s) && !n.readOnly {
+		if n.opts.omit[path] || (computedOnly(s) && !n.readOnly) {
 			n.skipped = append(n.skipped, f)
 		} else {
 			n.fields = append(n.fields, f)

@@ -71,7 +71,7 @@ func firstChar(s string) string {
 func isWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func checkSeparator(sep string) error {
-	if r, size := utf8.DecodeRuneInString(sep); r == '~' || isWord(r) || r == utf8.RuneError && size < 2 {
+	if r, size := utf8.DecodeRuneInString(sep); r == '~' || isWord(r) || (r == utf8.RuneError && size < 2) {
 		return fmt.Errorf(`idnorm: unusable separator %q: expected text that starts with something other than "~", a letter or a digit`, sep)
 	}
 	return nil

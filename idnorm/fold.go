@@ -80,7 +80,7 @@ func validPrefix(s string) int {
 func fold(r rune) rune {
 	best := r
 	for c := unicode.SimpleFold(r); c != r; c = unicode.SimpleFold(c) {
-		if lower := unicode.IsLower(c); lower == unicode.IsLower(best) && c < best || lower && !unicode.IsLower(best) {
+		if lower := unicode.IsLower(c); (lower == unicode.IsLower(best) && c < best) || (lower && !unicode.IsLower(best)) {
 			best = c
 		}
 	}

@@ -99,7 +99,7 @@ func ServerDefault(v attr.Value) Rule {
 		if raw.IsNull() || !raw.IsFullyKnown() {
 			return errors.New("its value must be known and not null")
 		}
-		fitting := n.outermost(func(c *node) bool { return c.kind == opaqueKind && c.isDynamic() || c.tfType.Equal(raw.Type()) })
+		fitting := n.outermost(func(c *node) bool { return (c.kind == opaqueKind && c.isDynamic()) || c.tfType.Equal(raw.Type()) })
 		for _, c := range fitting {
 			c.rules.defaults = append(c.rules.defaults, raw)
 		}
@@ -166,7 +166,7 @@ func ServerAdds[T any](added func(T) bool) Rule {
 		byText, takesText := any(added).(func(string) bool)
 		collections := n.outermost(func(c *node) bool {
 			if takesText {
-				return c.kind == mapKind || c.elem != nil && c.elem.kind == stringKind
+				return c.kind == mapKind || (c.elem != nil && c.elem.kind == stringKind)
 			}
 			return c.elem != nil && holds[T](ctx, c.elem)
 		})

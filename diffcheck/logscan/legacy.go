@@ -55,7 +55,7 @@ func (t *text) readReason(f *diffcheck.Finding, at int, id string) (end int, ope
 	// A label shows where wrapped lines end. Without one, only punctuation carries on.
 	labelled, line := end < limit || t.has(end, diffOne), t.lineEnd(from)
 	for line < end && (strings.IndexByte(",:;", t.squeezed[line-1]) >= 0 ||
-		labelled && strings.Count(t.gapBefore(line), "\n") == 1 && t.elisionAt(line) == 0) {
+		(labelled && strings.Count(t.gapBefore(line), "\n") == 1 && t.elisionAt(line) == 0)) {
 		line = t.lineEnd(line)
 	}
 	// The label of a long list of keys may not have been read yet.

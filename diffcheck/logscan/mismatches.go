@@ -23,7 +23,7 @@ func explainLegacy(f *diffcheck.Finding, plan, apply *diffcheck.Diff) {
 		// Terraform lists extra attributes in map order.
 		bothExtra := reason == tfmsg.LegacyExtra && tfmsg.Of(f.Message) == tfmsg.LegacyExtra
 		printed := bothExtra || withoutSpaces(found.Message) == withoutSpaces(f.Message)
-		if printed || f.Cause == "" && found.Cause == diffcheck.CauseUnstableSetHash {
+		if printed || (f.Cause == "" && found.Cause == diffcheck.CauseUnstableSetHash) {
 			f.Cause, f.Fault = found.Cause, found.Fault
 		}
 		if printed {
@@ -73,7 +73,7 @@ func describer(diffs ...*diffcheck.Diff) func(key string, d *diffcheck.Diff) str
 	for _, d := range diffs {
 		for key, a := range d.Attributes {
 			isCount := strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%")
-			if a.Sensitive || !isCount && secretname.InPath(key) {
+			if a.Sensitive || (!isCount && secretname.InPath(key)) {
 				secret[a.Old], secret[a.New] = true, true
 			}
 		}

@@ -71,7 +71,7 @@ func planFleet(_ context.Context, d *schema.ResourceDiff, meta any) error {
 	}
 	own, _ := expandTagBlocks(d.Get("tag"))
 	all, known, err := meta.(*client).tags.Plan(nil, own)
-	if err != nil || known && maps.Equal(all, expandMap(d.Get("tags_all"))) {
+	if err != nil || (known && maps.Equal(all, expandMap(d.Get("tags_all")))) {
 		return err
 	}
 	return d.SetNewComputed("tags_all") // SetNew would lose an empty value

@@ -222,7 +222,7 @@ func (t *tester) collisions() (problems []Problem) {
 	reported := map[string]bool{}
 	for i, e := range small {
 		attributes := attributesOf(e.path)
-		if slices.ContainsFunc(attributes, func(a string) bool { return reported[a] }) || len(attributes) == 2 && reported["+"] {
+		if slices.ContainsFunc(attributes, func(a string) bool { return reported[a] }) || (len(attributes) == 2 && reported["+"]) {
 			continue
 		}
 		if p := t.collision(e); p != nil && t.collision(full[i]) != nil {

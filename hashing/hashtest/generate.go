@@ -61,7 +61,7 @@ func (s *shape) attributes() []*shape {
 }
 
 func attribute(name string, s *schema.Schema, depth int, readOnly bool) *shape {
-	return &shape{Schema: s, name: name, depth: depth, readOnly: readOnly || s.Computed && !s.Optional && !s.Required}
+	return &shape{Schema: s, name: name, depth: depth, readOnly: readOnly || (s.Computed && !s.Optional && !s.Required)}
 }
 
 func (s *shape) isCollection() bool {

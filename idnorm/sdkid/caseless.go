@@ -60,7 +60,7 @@ func suppress(s *schema.Schema, equal func(a, b string) bool) *schema.Schema {
 		return suppressed
 	}
 	// The flag does nothing on a collection, and the author's own function may not want it.
-	out.DiffSuppressOnRefresh = s.DiffSuppressOnRefresh || s.Type == schema.TypeString && own == nil
+	out.DiffSuppressOnRefresh = s.DiffSuppressOnRefresh || (s.Type == schema.TypeString && own == nil)
 	return &out
 }
 
@@ -121,7 +121,7 @@ func SetAll(d *schema.ResourceData, key string, remote []string) (err error) {
 func usersValue(d *schema.ResourceData, key string) any {
 	_, v := d.GetChange(key)
 	list, isList := v.([]any)
-	if s, isSet := v.(*schema.Set); v == "" || isList && len(list) == 0 || isSet && s.Len() == 0 {
+	if s, isSet := v.(*schema.Set); v == "" || (isList && len(list) == 0) || (isSet && s.Len() == 0) {
 		return d.Get(key) // an importer may have set it
 	}
 	return v

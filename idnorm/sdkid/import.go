@@ -87,7 +87,7 @@ func (f idFormat) importInto(d *schema.ResourceData) (err error) {
 		return err
 	}
 	for i, name := range f.names {
-		if name == "" || f.namesFree && (name == "id" || d.Get(name) == nil) {
+		if name == "" || (f.namesFree && (name == "id" || d.Get(name) == nil)) {
 			continue
 		}
 		if err := setPart(d, name, parts[i]); err != nil {

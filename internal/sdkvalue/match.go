@@ -71,7 +71,7 @@ func nearest(want facts, candidates []facts, free func(int) bool) int {
 		if !free(i) {
 			continue
 		}
-		if n := shared(want, c); n > most || n == most && len(c) < len(candidates[best]) {
+		if n := shared(want, c); n > most || (n == most && len(c) < len(candidates[best])) {
 			best, most = i, n
 		}
 	}

@@ -91,7 +91,7 @@ func planAll(ctx context.Context, p *tagcore.Policy, req resource.ModifyPlanRequ
 	if old && plan.Unchanged() {
 		planned.attrs[all] = state.attrs[all]
 	} else {
-		plan.Open = plan.Open || old && !plan.Whole()
+		plan.Open = plan.Open || (old && !plan.Whole())
 		putPlan(planned, all, plan)
 	}
 	resp.Plan.Raw = planned.raw()
@@ -106,7 +106,7 @@ func planAll(ctx context.Context, p *tagcore.Policy, req resource.ModifyPlanRequ
 func fitted(policy tags.Policy, raw tftypes.Value) tags.Policy {
 	p := taghook.Unwrap(policy)
 	ty, ok := raw.Type().(tftypes.Object)
-	if !ok || p.Configured || len(p.Defaults) > 0 && !p.Unknown {
+	if !ok || p.Configured || (len(p.Defaults) > 0 && !p.Unknown) {
 		return policy
 	}
 	set, stringMap := tftypes.Set{ElementType: tftypes.String}, tftypes.Map{ElementType: tftypes.String}
@@ -144,7 +144,7 @@ func settleUnset(p *tagcore.Policy, rawConfig tftypes.Value, state, planned obje
 
 func putPlan(planned object, name string, plan tagcore.Plan) {
 	ty := planned.ty.AttributeTypes[name]
-	if _, isMap := ty.(tftypes.Map); plan.Open || !isMap && !plan.Whole() {
+	if _, isMap := ty.(tftypes.Map); plan.Open || (!isMap && !plan.Whole()) {
 		planned.attrs[name] = tftypes.NewValue(ty, tftypes.UnknownValue)
 		return
 	}

@@ -127,11 +127,11 @@ func (p *Policy) readIgnore(block cty.Value) error {
 func (p *Policy) CheckSchema(typeOf func(name string) cty.Type, hooks string) error {
 	for _, a := range [][2]string{{p.Attribute(), "Attribute"}, {p.AllAttribute(), "AllAttribute"}} {
 		ty := typeOf(a[0])
-		isSet := ty.IsSetType() || ty.IsListType() && a[0] == p.Attribute()
+		isSet := ty.IsSetType() || (ty.IsListType() && a[0] == p.Attribute())
 		switch {
 		case ty == cty.NilType:
 			return fmt.Errorf("the resource's schema has no attribute %q: add %s.%s() under that name", a[0], hooks, a[1])
-		case !isSet && !ty.IsMapType() || ty.ElementType() != cty.String:
+		case (!isSet && !ty.IsMapType()) || ty.ElementType() != cty.String:
 			return fmt.Errorf("attribute %q is a %s: use %s.%s(), or the methods of tags.Policy for tags of another shape", a[0], ty.FriendlyName(), hooks, a[1])
 		case isSet != p.StringSet:
 			return fmt.Errorf("attribute %q is a %s: give tags.StringSet() to both the policy and %s.%s(), or to neither", a[0], ty.FriendlyName(), hooks, a[1])

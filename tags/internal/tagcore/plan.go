@@ -65,7 +65,7 @@ func (p *Policy) merge(resource Layer) (merged map[string]Tag, open bool, err er
 		}
 		spelled := map[string]string{}
 		for _, t := range layer.Tags {
-			if _, omit := p.matches(t.Key, p.Omitted, equal); omit && isDefault || t.Value.IsNull() {
+			if _, omit := p.matches(t.Key, p.Omitted, equal); (omit && isDefault) || t.Value.IsNull() {
 				continue
 			}
 			t.Default = isDefault

@@ -16,7 +16,7 @@ func (p *Policy) Visible(remote map[string]string) (visible map[string]string, e
 	// Sorted, so that the same one wins whenever two keys normalise alike.
 	for _, k := range slices.Sorted(maps.Keys(remote)) {
 		key := cty.NormalizeString(k)
-		if _, taken := visible[key]; taken && key != k || p.ignored(key) != nil {
+		if _, taken := visible[key]; (taken && key != k) || p.ignored(key) != nil {
 			continue
 		}
 		visible[key] = ""

@@ -82,7 +82,7 @@ func (c *Cleaner) stripPrefix(line string) string {
 // stampLength spares the pattern where it can: it is the dearest step of a scan.
 func (c *Cleaner) stampLength(line string) int {
 	i := 0
-	for i < min(len(line), len(c.stamp)) && (line[i] == c.stamp[i] || isDigit(line[i]) && isDigit(c.stamp[i])) {
+	for i < min(len(line), len(c.stamp)) && (line[i] == c.stamp[i] || (isDigit(line[i]) && isDigit(c.stamp[i]))) {
 		i++
 	}
 	if i == len(c.stamp) && strings.HasSuffix(c.stamp, " ") {
@@ -97,7 +97,7 @@ func (c *Cleaner) stampLength(line string) int {
 
 // sameShape returns how much of line is prefix, but for numbers and spacing.
 func sameShape(line, prefix string) int {
-	varies := func(r rune) bool { return r == ' ' || '0' <= r && r <= '9' }
+	varies := func(r rune) bool { return r == ' ' || ('0' <= r && r <= '9') }
 	rest := line
 	for prefix != "" {
 		if trimmed := strings.TrimLeftFunc(prefix, varies); trimmed != prefix {

@@ -49,7 +49,7 @@ var escapes = []string{
 
 func isEscaped(line string) bool {
 	return strings.Contains(line, "@level") ||
-		strings.Contains(line, `\`) && slices.ContainsFunc(escapes, func(e string) bool { return strings.Contains(line, e) })
+		(strings.Contains(line, `\`) && slices.ContainsFunc(escapes, func(e string) bool { return strings.Contains(line, e) }))
 }
 
 // stringEnd keeps what follows a JSON string from running on from its text.
@@ -70,7 +70,7 @@ func (c *Cleaner) unescape(line string) string {
 		if b.WriteString(stringEnd.Replace(before)); !found {
 			return b.String()
 		}
-		if after == "" || after[0] == 'u' && len(after) < 5 {
+		if after == "" || (after[0] == 'u' && len(after) < 5) {
 			c.pending = `\` + after
 			return b.String()
 		}

@@ -20,7 +20,7 @@ func asBlock(a *tfjson.SchemaAttribute) *tfjson.SchemaBlock {
 		return nil
 	}
 	ty := a.AttributeType
-	if !ty.IsListType() && !ty.IsSetType() || !ty.ElementType().IsObjectType() || ty.HasDynamicTypes() {
+	if (!ty.IsListType() && !ty.IsSetType()) || !ty.ElementType().IsObjectType() || ty.HasDynamicTypes() {
 		return nil
 	}
 	block := &tfjson.SchemaBlock{Attributes: map[string]*tfjson.SchemaAttribute{}}

@@ -28,7 +28,7 @@ func (d *Draft) HasTwins() bool {
 	seen := map[string]bool{}
 	for _, part := range d.Parts {
 		key := part.AtApply().Key()
-		if d.Shape.Kind == Set && seen[key] || part.HasTwins() {
+		if (d.Shape.Kind == Set && seen[key]) || part.HasTwins() {
 			return true
 		}
 		seen[key] = true

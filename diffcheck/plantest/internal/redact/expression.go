@@ -47,7 +47,7 @@ func (e *editor) expression(expr hclsyntax.Expression, at place) {
 
 // number also covers password = 12345678, and a copy of a secret.
 func (e *editor) number(expr *hclsyntax.LiteralValueExpr, at place) {
-	if expr.Val.Type() == cty.Number && (at.sensitive || at.named && at.ty == cty.String || e.quotesSecret(ctyutil.Text(expr.Val))) {
+	if expr.Val.Type() == cty.Number && (at.sensitive || (at.named && at.ty == cty.String) || e.quotesSecret(ctyutil.Text(expr.Val))) {
 		e.maskNumber(expr.Range())
 	}
 }
@@ -105,7 +105,7 @@ func (e *editor) quotesSecret(text string) bool {
 
 // computed handles an expression whose value's shape cannot be read off it.
 func (e *editor) computed(expr hclsyntax.Expression, at place) {
-	if at.hidesText() && (at.ty == cty.String || at.sensitive && at.ty == cty.Number) {
+	if at.hidesText() && (at.ty == cty.String || (at.sensitive && at.ty == cty.Number)) {
 		e.maskWhole(expr, at.ty)
 		e.followAll(expr, at)
 		return

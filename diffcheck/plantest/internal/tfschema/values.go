@@ -112,7 +112,7 @@ func mapAttributes(block *tfjson.SchemaBlock, path string, v cty.Value, f func(V
 func Has(block *tfjson.SchemaBlock, is func(*tfjson.SchemaAttribute) bool) bool {
 	for name, a := range block.Attributes {
 		inner, _ := Nested(block, name)
-		if is(a) || inner != nil && Has(inner, is) {
+		if is(a) || (inner != nil && Has(inner, is)) {
 			return true
 		}
 	}

@@ -25,7 +25,7 @@ func isBlank(v tftypes.Value) bool {
 
 // isUnset reports what the SDK takes for no configuration. 0 and false count as set.
 func isUnset(v tftypes.Value) bool {
-	return v.IsNull() || isBlank(v) && !tfvalue.IsNumber(v.Type()) && !tfvalue.IsBool(v.Type())
+	return v.IsNull() || (isBlank(v) && !tfvalue.IsNumber(v.Type()) && !tfvalue.IsBool(v.Type()))
 }
 
 // plainText is the same for equal primitives, and "" for a blank one.
@@ -66,7 +66,7 @@ func (from source) saysNothing(n *node, v tftypes.Value) bool {
 	if !v.IsKnown() || n.writeOnly || n.isTimeouts() {
 		return true
 	}
-	return from == configured && (n.rewritten || n.hasDefault && v.IsNull() || n.computed && isUnset(v))
+	return from == configured && (n.rewritten || (n.hasDefault && v.IsNull()) || (n.computed && isUnset(v)))
 }
 
 // fits reports whether a may turn out as b. Only two known values that differ rule it out.
@@ -78,7 +78,7 @@ func (from source) fits(n *node, a, b tftypes.Value) bool {
 	case primitive:
 		return plainText(a) == plainText(b)
 	case collection:
-		return !a.IsFullyKnown() || !b.IsFullyKnown() || isBlank(a) && isBlank(b) || identical(a, b)
+		return !a.IsFullyKnown() || !b.IsFullyKnown() || (isBlank(a) && isBlank(b)) || identical(a, b)
 	case blockList:
 		return slices.EqualFunc(tfvalue.Elements(a), tfvalue.Elements(b), func(a, b tftypes.Value) bool { return from.fits(n.element, a, b) })
 	case blockSet:

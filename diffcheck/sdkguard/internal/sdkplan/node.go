@@ -96,7 +96,7 @@ func newMember(s *schema.Schema, ty hcty.Type) *node {
 		return n
 	}
 	n.element = newObject(block.SchemaMap(), ty.ElementType())
-	n.holdsForceNew = n.holdsForceNew || n.settable && n.element.holdsForceNew
+	n.holdsForceNew = n.holdsForceNew || (n.settable && n.element.holdsForceNew)
 	n.kind, n.ty = blockList, tftypes.List{ElementType: n.element.ty}
 	if ty.IsSetType() {
 		n.kind, n.ty = blockSet, tftypes.Set{ElementType: n.element.ty}
