@@ -86,11 +86,15 @@ func TestSweepOfTheBinary(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	baseline, err := plantest.ReadBaseline(baselineFile)
+	if err != nil {
+		t.Fatal(err)
+	}
 	built := buildProvider(t)
 	for _, protocol := range []string{"5", "6"} {
 		// The provider never uses the network. Allowing it lets the test run on any system.
 		binary := plantest.Binary(built.Path(), plantest.AllowNetwork(), plantest.Env("EXAMPLE_PROTOCOL="+protocol))
-		got, err := plantest.Sweep(t.Context(), binary, plantest.SweepOptions{ProviderConfig: providerBlock, Progress: io.Discard})
+		got, err := plantest.Sweep(t.Context(), binary, plantest.SweepOptions{ProviderConfig: providerBlock, Baseline: baseline, Progress: io.Discard})
 		if d := cmp.Diff(want, got); err != nil || d != "" {
 			t.Errorf("protocol %s: %v (-in process +as a binary):\n%s", protocol, err, d)
 		}

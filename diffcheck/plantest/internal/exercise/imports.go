@@ -2,6 +2,7 @@ package exercise
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -30,11 +31,13 @@ type imports struct {
 	written, seenByImport map[*draft.Shape]bool
 }
 
+var errNoID = errors.New("gives no ID")
+
 func (s *session) importID(object cty.Value) (string, error) {
 	template := cmp.Or(s.shared.opts.ImportIDs[s.target.Type], "${self.id}")
 	id, err := config.Render(template, map[string]cty.Value{"self": object})
 	if err != nil || ctyutil.Text(id) == "" {
-		return "", fmt.Errorf("%s gives no ID", template)
+		return "", fmt.Errorf("%s %w", template, errNoID)
 	}
 	return ctyutil.Text(id), nil
 }
@@ -78,7 +81,7 @@ func (s *session) importInto(o *outcome, created bool) {
 	s.await(func() []diffcheck.Finding {
 		i, err = s.importAs(s.engine.Value(s.target), s.live)
 		found = i.crashes
-		if err != nil && len(found) == 0 && !cannotImport.MatchString(err.Error()) {
+		if err != nil && len(found) == 0 && !cannotImport(err) {
 			return []diffcheck.Finding{{Check: diffcheck.CheckImportDiff}} // it may be too early
 		}
 		if err == nil && created && i.change.Replaces() {
@@ -96,8 +99,12 @@ func (s *session) importInto(o *outcome, created bool) {
 	s.noteShown()
 }
 
-// cannotImport is what the SDKs say of a resource that has no import.
-var cannotImport = regexp.MustCompile(`(?i)doesn't support import|import not implemented|gives no ID`)
+// lacksImport is what the SDKs say of a resource that has none.
+var lacksImport = regexp.MustCompile(`(?i)doesn't support import|import not implemented`)
+
+func cannotImport(err error) bool {
+	return errors.Is(err, errNoID) || lacksImport.MatchString(err.Error())
+}
 
 func (s *session) importDiffs(i imported) []diffcheck.Finding {
 	found := change.NotEmpty(change.Reasons(i.request, i.change), diffcheck.CheckImportDiff, tfmsg.AfterImport, i.change)

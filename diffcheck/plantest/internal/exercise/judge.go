@@ -10,6 +10,7 @@ import (
 	"github.com/tfsteady/tfsteady/diffcheck"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/draft"
 	"github.com/tfsteady/tfsteady/diffcheck/plantest/internal/survey"
+	"github.com/tfsteady/tfsteady/internal/tfmsg"
 )
 
 // pinDown finds the edits of a batch that a finding needs, and reports it.
@@ -92,9 +93,9 @@ func (s *session) confirm(suspected diffcheck.Finding, edits []*edit) bool {
 // comesBack reports whether a create shows a finding of an update, with the same value.
 func (s *session) comesBack(f diffcheck.Finding, created outcome) bool {
 	again, isThere := created.find(f)
-	_, wasAfterUpdate, _ := strings.Cut(f.Message, "was ")
-	_, wasAfterCreate, _ := strings.Cut(again.Message, "was ")
-	return isThere && wasAfterUpdate == wasAfterCreate
+	_, afterUpdate := tfmsg.CutPlan(f.Message)
+	_, afterCreate := tfmsg.CutPlan(again.Message)
+	return isThere && afterUpdate == afterCreate
 }
 
 // confirmRefusal reports an error that is the provider's fault, unless it was a passing one.
