@@ -53,18 +53,7 @@ func isEmptied(r change.Request, read cty.Value) bool {
 
 // renamed returns the state of an object that does not exist. Only a few of its texts may
 // be what Read looks it up by, so all of them change.
-func renamed(object cty.Value) cty.Value {
-	members := object.AsValueMap()
-	for name, member := range members {
-		if member.Type() == cty.String && ctyutil.Text(member) != "" {
-			members[name] = cty.StringVal(otherText(member.AsString()))
-		}
-	}
-	if len(members) == 0 {
-		return object
-	}
-	return cty.ObjectVal(members)
-}
+func renamed(object cty.Value) cty.Value { return ctyutil.MapTexts(object, otherText) }
 
 var uuid = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 

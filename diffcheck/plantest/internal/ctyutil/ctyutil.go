@@ -167,3 +167,14 @@ func SameButForBlanks(a, b cty.Value) bool {
 	}
 	return true
 }
+
+// MapTexts changes each member of an object that is a text, and not empty.
+func MapTexts(object cty.Value, change func(string) string) cty.Value {
+	members := object.AsValueMap()
+	for name, member := range members {
+		if member.Type() == cty.String && Text(member) != "" {
+			members[name] = cty.StringVal(change(Text(member)))
+		}
+	}
+	return cty.ObjectVal(members)
+}

@@ -136,13 +136,7 @@ func (s *session) expectedObject(d *draft.Draft) (_ cty.Value, own map[*draft.Sh
 			own[part.Shape] = after
 		}
 	}
-	replacer, members := strings.NewReplacer(changes...), s.plain.AsValueMap()
-	for name, member := range members {
-		if member.Type() == cty.String && ctyutil.Text(member) != "" {
-			members[name] = cty.StringVal(replacer.Replace(ctyutil.Text(member)))
-		}
-	}
-	return cty.ObjectVal(members), own
+	return ctyutil.MapTexts(s.plain, strings.NewReplacer(changes...).Replace), own
 }
 
 // isIDMadeOfTexts is false for an ID such as NAME-4f1c, of which the server has chosen a part.
