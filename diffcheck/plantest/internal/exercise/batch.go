@@ -28,6 +28,12 @@ func (s *session) try(batch []*edit, fresh bool) outcome {
 		}
 		return o
 	}
+	if batch[0].kind == rename && s.noImport != nil {
+		// A rename may make a second object, which only an import could find again.
+		if _, own := s.expectedObject(after); len(own) > 0 {
+			return outcome{skipped: true}
+		}
+	}
 	route := s.reach(before, fresh)
 	if route == nil {
 		return outcome{skipped: true}

@@ -242,7 +242,7 @@ func TestAResourceThatIsOnlyStateLeavesNothing(t *testing.T) {
 }
 
 // byName is a provider whose API has PUT /keys/NAME, and no way to rename. Its Create adopts.
-func byName(keys map[string]bool, movesID bool) plantest.Provider {
+func byName(keys map[string]bool, movesID, imports bool) plantest.Provider {
 	put := func(_ context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
 		name := d.Get("name").(string)
 		if name == "" {
@@ -272,7 +272,9 @@ func byName(keys map[string]bool, movesID bool) plantest.Provider {
 			delete(keys, d.Id())
 			return nil
 		},
-		Importer: &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext},
+	}
+	if imports {
+		key.Importer = &schema.ResourceImporter{StateContext: schema.ImportStatePassthroughContext}
 	}
 	return plantest.Proto5(func() (tfprotov5.ProviderServer, error) {
 		return (&schema.Provider{ResourcesMap: map[string]*schema.Resource{"acme_key": key}}).GRPCProvider(), nil
@@ -282,7 +284,7 @@ func byName(keys map[string]bool, movesID bool) plantest.Provider {
 func TestARenameLeavesNoSecondObject(t *testing.T) {
 	for _, movesID := range []bool{true, false} {
 		keys := map[string]bool{}
-		report, err := plantest.Exercise(t.Context(), byName(keys, movesID), options(t, `resource "acme_key" "x" { name = "a-${var.unique}" }`))
+		report, err := plantest.Exercise(t.Context(), byName(keys, movesID, true), options(t, `resource "acme_key" "x" { name = "a-${var.unique}" }`))
 		if err != nil || len(keys)+len(report.Left) > 0 || report.Coverage.Updates != 1 {
 			t.Errorf("%v; the API has %v\n%s", err, keys, report)
 		}
@@ -293,8 +295,16 @@ func TestAnExampleIsNeverTheName(t *testing.T) {
 	keys := map[string]bool{"admin": true}
 	opts := options(t, `resource "acme_key" "x" { name_prefix = "a-${var.unique}" }`)
 	opts.Examples = map[string][]string{"name": {"admin"}}
-	report, err := plantest.Exercise(t.Context(), byName(keys, true), opts)
+	report, err := plantest.Exercise(t.Context(), byName(keys, true, true), opts)
 	if !keys["admin"] || report.Applies == 0 {
+		t.Errorf("%v; the API has %v\n%s", err, keys, report)
+	}
+}
+
+func TestWithoutAnImportNoRenameLeavesAnObject(t *testing.T) {
+	keys := map[string]bool{}
+	report, err := plantest.Exercise(t.Context(), byName(keys, true, false), options(t, `resource "acme_key" "x" { name = "a-${var.unique}" }`))
+	if err != nil || len(keys) > 0 || report.Applies == 0 {
 		t.Errorf("%v; the API has %v\n%s", err, keys, report)
 	}
 }
